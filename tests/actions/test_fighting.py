@@ -11,13 +11,14 @@ from rigs import cat_with
 
 import purrform
 from purrform import Block, Stage, Take
-from purrform.actions.catalogue import usual_duration
+from purrform.actions.catalogue import duration_for
 from purrform.body.bulk import bulk_of
-from purrform.body.model import GRAVITY, measure
+from purrform.body.model import measure
 from purrform.export.game_clips import transitions
 from purrform.export.game_clips.action_clips import action_clips, clip_actions
 from purrform.export.game_clips.bake import bake
 from purrform.playback.locomotion import plan_locomotion
+from purrform.rig.model import GRAVITY
 from purrform.solver.legs import LF, LH, RF, RH
 
 STILL = purrform.curve_from_points([0, 1], [[0, 0], [0, 0]])
@@ -37,7 +38,7 @@ def horse(tmp_path_factory):
 
 def performed(rig, name, duration=None, stage=None):
     """The action's measures, and the frame of each of its events."""
-    duration = duration or usual_duration(measure(rig), name)
+    duration = duration or duration_for(rig, name)
     take = Take(rig, stage=stage or Stage()).with_path(STILL).with_action(name, 2.0, duration)
     plan = purrform.plan(take)
     (span,) = (span for span in plan.gaits if span.name == name)

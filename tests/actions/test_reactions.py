@@ -10,7 +10,7 @@ from measures import FPS, Measured
 from rigs import cat_with
 
 import purrform
-from purrform.actions.catalogue import usual_duration
+from purrform.actions.catalogue import duration_for
 from purrform.body.model import measure
 from purrform.export.game_clips.goal_clip import locomotion_of
 from purrform.geometry import quaternions
@@ -26,7 +26,7 @@ def performed(rig, *names, seconds=None):
     """The last of some actions, measured, and the seconds into it at which each event comes."""
     body, take, start = measure(rig), purrform.Take(rig).with_path(standing(1.0)), 0.0
     for name in names:
-        length = seconds or usual_duration(body, name)
+        length = seconds or duration_for(rig, name)
         take, start = take.with_action(name, start, length), start + length
     plan = purrform.plan(take)
     span = next(span for span in plan.gaits if span.name == names[-1])

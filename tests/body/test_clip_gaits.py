@@ -20,7 +20,7 @@ from purrform.body.proportions import species_of
 from purrform.formats.gltf.reader import read_gltf
 from purrform.geometry import quaternions
 from purrform.rig.loader import fit_rig, with_clips_from
-from purrform.rig.retarget.model_clips import clip_names, model_clip
+from purrform.rig.retarget.model_clips import animation_names, model_clip
 
 MADE = """
 [gaits.walk]
@@ -51,11 +51,13 @@ def rig(file):
 
 
 def clip(rig, name):
-    return model_clip(rig, clip_names(rig).index(name))
+    return model_clip(rig, animation_names(rig).index(name))
 
 
 def test_clips_are_sorted_by_their_motion(rig, file):
-    wanted = {clip_names(rig).index(f"{name}-loop"): name for name in ("walk", "gallop", "back")}
+    wanted = {
+        animation_names(rig).index(f"{name}-loop"): name for name in ("walk", "gallop", "back")
+    }
     model = read_gltf(file)
     for animation in model.json["animations"]:
         del animation["name"]

@@ -161,3 +161,15 @@ def test_a_loop_of_a_take_holds_a_models_own_action_whole(rig):
     middle = shapes(plan.pose((span.start + span.end) / 2))
     assert abs(shapes(loop) - middle).max(axis=(1, 2)).min() < 5e-3
     assert loop.world()[0][0] == pytest.approx(loop.world()[0][-1], abs=1e-3)
+
+
+def test_a_loop_of_a_take_keeps_a_look_during_a_clip(rig):
+    take, plain, span = acted(rig, "attack")
+    (played,) = plain._evaluator.performances
+    take = take.with_pause(played.closes, 2.0).with_look((1.2, 0.2, 2.0), 0.0, span.end + 2)
+    middle = (span.start + span.end) / 2
+    looking = shapes(purrform.plan(take).pose(middle))
+    assert abs(looking - shapes(plain.pose(middle))).max() > 0.02
+    entry, _ = take_loop(purrform.TakeLoop(take, span.start, span.end))
+    loop = bake(rig, entry.goal_clip, 60, in_place=True).motion
+    assert abs(shapes(loop) - looking).max(axis=(1, 2)).min() < 5e-3

@@ -6,7 +6,7 @@ from beasts import beast
 from curves import planned, steady
 
 import purrform
-from purrform.rig.retarget.model_clips import clip_names, model_clip
+from purrform.rig.retarget.model_clips import animation_names, model_clip
 
 
 @pytest.mark.parametrize("is_cat", [True, False])
@@ -16,7 +16,7 @@ def test_an_exported_take_is_read_back_joint_for_joint(tmp_path, is_cat):
     )
     purrform.write(plan, tmp_path / "walk.glb")
     rig = purrform.load_rig(tmp_path / "walk.glb")
-    assert len(clip_names(rig)) == 1
+    assert len(animation_names(rig)) == 1
     clip = model_clip(rig, 0)
     wanted, found = plan.pose(clip.times).world()[0], clip.world()[0]
     assert np.ptp(found[:, 1, 2]) > 0.5

@@ -19,7 +19,8 @@ from purrform.formats.gltf.bare_mesh import read_bare
 from purrform.formats.gltf.document import VERTEX_DATA
 from purrform.formats.gltf.nodes import read_tree
 from purrform.formats.gltf.writer import write_document
-from purrform.rig.autorig.rigging import armature_of, bound, rebound
+from purrform.rig.autorig.rigged_document import armature_of
+from purrform.rig.autorig.rigging import bound, rebound
 from purrform.rig.autorig.shading import well_shaded
 from purrform.rig.autorig.skinning import heat
 from purrform.rig.autorig.welded import weld

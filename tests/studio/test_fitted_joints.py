@@ -12,7 +12,8 @@ import purrform
 from purrform.body.loader import rig_from
 from purrform.formats.gltf.reader import read_gltf
 from purrform.formats.gltf.writer import glb_pieces
-from purrform.rig.autorig.rigging import armature_of, bound
+from purrform.rig.autorig.rigged_document import armature_of
+from purrform.rig.autorig.rigging import bound
 from purrform.rig.model import Source
 from purrform.studio.animals.corrections import altered
 from purrform.studio.animals.fitted_joints import fit_of

@@ -16,7 +16,7 @@ from purrform.batch.jobs_file import read_jobs
 from purrform.batch.make import make
 from purrform.formats.gltf.nodes import local_trs, read_tree
 from purrform.formats.gltf.reader import read_gltf
-from purrform.rig.retarget.model_clips import clip_names, model_clip
+from purrform.rig.retarget.model_clips import animation_names, model_clip
 
 STILL = purrform.curve_from_points([0, 1], [[0, 0], [0, 0]])
 
@@ -63,7 +63,7 @@ def test_bones_alone_in_another_unit_give_the_same_clip_and_are_stored(model, ow
     purrform.save(purrform.Take(rig), tmp_path / "a.purr")
     assert models_in(tmp_path / "a.purr") == ["animations.glb", "rig.glb"]
     for donor in (rig.donor, load(tmp_path / "a.purr").rig.donor):
-        assert clip_names(donor) == ("Tumble",)
+        assert animation_names(donor) == ("Tumble",)
         found, wanted = model_clip(donor, 0).world()[0], model_clip(own, 2).world()[0]
         assert found == pytest.approx(wanted, abs=1e-4)
 
@@ -91,7 +91,7 @@ def test_an_fbx_of_bones_alone_is_matched_by_name(model, own, tmp_path, prefix):
 def test_the_format_7_fixture_keeps_its_donor():
     take = load(FORMAT_7)
     assert (take.rig.source.model, take.attachments) == (None, ())
-    assert clip_names(take.rig.donor)[:2] == ("Idle_2", "Attack")
+    assert animation_names(take.rig.donor)[:2] == ("Idle_2", "Attack")
     assert load(FORMAT_6).rig.donor is None
 
 

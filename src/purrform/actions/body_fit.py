@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from purrform.actions.repertoire import lies_on_forearms
 from purrform.body.limbs import beyond
 from purrform.body.model import BodyModel
 from purrform.body.spine import ARCHES
@@ -70,9 +69,7 @@ def body_fit_of(body: BodyModel) -> BodyFit:
     wrap *= (1 - 1 / max(len(rig.tail), 1)) / _TAIL_BONES
     face = rig.rest[rig.head, 1:] + body.proportions.face
     stout = body.span < max(_STOUT * volume.flank, _BIG_HEAD * np.ptp(face[:, 0]))
-    curls = (
-        actions.curls_up and lies_on_forearms(actions) and not (stout or body.limbs.struts.any())
-    )
+    curls = actions.curls_up and actions.lies_on_forearms and not (stout or body.limbs.struts.any())
     curl = np.interp(len(rig.spine), *_CURL_BY_JOINTS) if curls else 0
     nose = max(face[:, 1].max() - rig.girdles[FRONT, 2], _LEAST_NOSE)
     foot, leg = rig.bones[LH, FOOT], body.reach[LH]

@@ -1,13 +1,22 @@
 """Every action that a take can ask for, and what each species does for it."""
 
-from purrform.actions import attacks, calls, feeding, grooming, idles, reactions, rearing, shaking
+from purrform.actions import (
+    calls,
+    feeding,
+    grooming,
+    idles,
+    pouncing,
+    reactions,
+    rearing,
+    shaking,
+    strikes,
+)
 from purrform.actions.choreography import ActionKind, Choreography
 from purrform.actions.model_actions import model_actions
-from purrform.actions.repertoire import bows, stretches_hind_legs
 from purrform.actions.resting import LIE, SIT, SLEEP
 from purrform.actions.standing import STAND_AT_EASE
 from purrform.actions.stretch import STRETCH
-from purrform.body.model import BodyModel, measure
+from purrform.body.proportions import species_of
 from purrform.rig.model import Rig
 from purrform.species.schema import Actions
 
@@ -27,7 +36,8 @@ KINDS: dict[str, ActionKind] = {
     **shaking.KINDS,
     **calls.KINDS,
     **rearing.KINDS,
-    **attacks.KINDS,
+    **strikes.KINDS,
+    **pouncing.KINDS,
     **reactions.KINDS,
 }
 ACTION_NAMES = tuple(KINDS)
@@ -52,21 +62,17 @@ def names_for(rig: Rig) -> tuple[str, ...]:
 
 
 def duration_for(rig: Rig, name: str) -> float:
-    """As `usual_duration`, except that a donor's clip lasts as long as it was made to."""
-    clip = model_actions(rig).get(name)
-    return max(clip.length, SHORTEST) if clip else usual_duration(measure(rig), name)
-
-
-def usual_duration(body: BodyModel, name: str) -> float:
-    """Seconds that an action lasts unless it is told otherwise."""
-    way = KINDS[name].way(body.species.actions) if name in KINDS else None
-    return max(way.usual * body.time_scale, SHORTEST) if way and way.usual else _USUAL
+    """Seconds that an action lasts unless it is told otherwise. A donor's keeps its own length."""
+    if clip := model_actions(rig).get(name):
+        return max(clip.length, SHORTEST)
+    way = KINDS[name].way(species_of(rig).actions) if name in KINDS else None
+    return max(way.usual * rig.time_scale, SHORTEST) if way and way.usual else _USUAL
 
 
 def instead_of(actions: Actions, name: str) -> str | None:
     """Words for what it does in place of an action, or None if it does just that."""
-    if name == "stretch" and not bows(actions):
-        hind = " and, given time, its hind legs" * stretches_hind_legs(actions)
+    if name == "stretch" and not actions.lies_on_forearms:
+        hind = " and, given time, its hind legs" * actions.stretches_hind_legs
         return f"never bows, so it stands and stretches its neck{hind}"
     if name == "pant" and not actions.pant.jaw:
         return "never pants, so it breathes hard with its mouth shut"

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from purrform.actions.pose_timeline import PoseTimeline, Posture, Site
+from purrform.actions.pose_timeline import PoseTimeline, Posture
 from purrform.actions.postures import goals_for
+from purrform.actions.site import Site
 from purrform.body.proportions import HAUNCH, HEAD, RIBS, TAIL
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths, turned
-from purrform.solver.channels import Goals, ReachMargin
-from purrform.solver.kernel import PackedTracks, SolverInput, solve
+from purrform.solver.channels import Goals
 from purrform.solver.legs import FRONT_LEGS, LEFT_LEGS, RIGHT_LEGS
 from purrform.solver.pose import FOOT, LOWER, TOES, UPPER
+from purrform.solver.rows import solve_rows
 from purrform.stage.block_table import block_table
 from purrform.stage.solids import Solids
 
@@ -28,9 +29,6 @@ _SWUNG_CLEAR = 0.06  # how far the solver can swing a carried leg out of the gro
 _CUSHION = 0.007  # under an elbow, which lifts its paw by far more if it has to be corrected
 _DROP, _BLOCK_SIZE = 1.0, 20.0  # of the floor, to take it out of the way; of a site's plane
 _NEAR = 0.45  # higher skin is not looked under
-_SILENCE = PackedTracks(
-    np.empty((0, 3)), np.empty((0, 4), np.int64), np.empty(0, np.int64), np.empty(0, np.float32)
-)
 
 
 def gaps_of(timeline: PoseTimeline, postures: Posture) -> Floats:
@@ -137,11 +135,7 @@ def _as_block(site: Site) -> Solids:
 def frames_of(timeline: PoseTimeline, goals: Goals) -> Floats:
     """Each joint's skinning transform from the site's origin, as (3, joints * 4, postures)."""
     site, solver_rig = timeline.site, timeline.body.solver_rig
-    table = np.ascontiguousarray(goals.values.repeat(4, axis=0))  # the solver blends four rows
-    margin = np.zeros((1, ReachMargin.width))
-    given = SolverInput(0.0, 1.0, table, margin, _as_block(site), _SILENCE, _SILENCE)
-    times = 4.0 * np.arange(len(goals.values)) + 1
-    rotations, shifts = solve(solver_rig, given, times, 1.0)
+    rotations, shifts = solve_rows(solver_rig, goals.values, _as_block(site))
     frames = np.zeros((len(solver_rig.rest), len(goals.values), 4, 4))
     frames[..., :3, :3] = quaternions.to_matrix(rotations.swapaxes(0, 1).astype(float))
     frames[..., :3, 3], frames[..., 3, 3] = shifts.swapaxes(0, 1) + solver_rig.rest[:, None], 1.0

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from purrform.actions.pose_timeline import Site
+from purrform.actions.site import Site
 from purrform.body.bulk import HEADROOM, bulk_of
 from purrform.body.model import BodyModel
 from purrform.locomotion.trajectory.requests import TimedAction

@@ -8,22 +8,21 @@ from functools import cached_property
 import numpy as np
 
 from purrform.body.clip_gaits import gait_clips
-from purrform.body.model import GRAVITY
 from purrform.errors import PurrformError, listed, unused_name
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths
 from purrform.geometry.filters import ease, smooth_pinned
 from purrform.geometry.quaternions import IDENTITY
 from purrform.locomotion.trajectory.requests import PAUSING
+from purrform.rig.bone_names import words_in
 from purrform.rig.model import Rig
 from purrform.rig.retarget import pose_edits as edits
-from purrform.rig.retarget.model_clips import clip_names, model_clip
+from purrform.rig.retarget.model_clips import animation_names, model_clip
 from purrform.rig.retarget.other_animal import retargeted
 from purrform.rig.skeleton import Motion
 from purrform.runtime.cache import cached_on_owner
 
 LONGEST_NAME = 60  # characters
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\dA-Za-z_]+")
 _REST = re.compile(r"(^|-)((rest|bind|t|a|ref|base|default)-?pose|static|bind)($|-)|^rest$")
 _RESERVED = (PAUSING, "stand")
 _LISTED = 40  # names in a note
@@ -88,7 +87,7 @@ class ModelAction:
         """How long it takes to go between standing and its pose at some time of the action."""
         head = min(float(lengths(self._moves(seconds)[self.donor.anatomy.head])), _FURTHEST_HEAD)
         units = _STEPS + _PER_HEAD * head + _RISING * self.lowness(seconds)
-        return float(units * np.sqrt(self.rig.hip_height / GRAVITY))
+        return units * self.rig.time_scale
 
     def _moves(self, seconds: float) -> Floats:
         """Of each joint from its rest, in hip heights."""
@@ -115,7 +114,7 @@ def action_notes(rig: Rig) -> tuple[str, ...]:
 
 def plain_names(titles: tuple[str, ...]) -> list[str]:
     """Lower-case words joined by hyphens, less a first word that all share, as in Rat_Attack."""
-    split = [[word.lower() for word in _WORD.findall(title)] for title in titles]
+    split = [words_in(title) for title in titles]
     if len(split) > 2 and all(w[:1] == split[0][:1] and len("".join(w[1:2])) > 2 for w in split):
         split = [words[1:] for words in split]
     names: dict[str, None] = {}
@@ -128,7 +127,7 @@ def plain_names(titles: tuple[str, ...]) -> list[str]:
 @cached_on_owner
 def _clips(donor: Rig) -> dict[str, Motion]:
     found, gaits = {}, gait_clips(donor)
-    for index, name in enumerate(plain_names(clip_names(donor))):
+    for index, name in enumerate(plain_names(animation_names(donor))):
         with suppress(PurrformError):  # a damaged clip is no reason to do without the others
             if index not in gaits and not _is_blank(donor, clip := model_clip(donor, index), name):
                 found[name] = _on_the_spot(donor, clip)

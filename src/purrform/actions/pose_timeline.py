@@ -14,38 +14,31 @@ import numpy as np
 
 from purrform.actions.body_fit import body_fit_of
 from purrform.actions.easing import Easing, swinging
+from purrform.actions.site import Site
 from purrform.body.model import BodyModel
 from purrform.body.spine import ARCHES
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import ahead, lengths, turned
+from purrform.geometry.curves import ahead, turned
 from purrform.geometry.filters import ease
 from purrform.geometry.vec_quat import Point, Ypr
-from purrform.locomotion.footsteps.footholds import is_sound, surface
-from purrform.locomotion.trajectory.avoidance import STEP_UP, WAYS
 from purrform.runtime.channels import Channel, Channels
 from purrform.solver.channels import TAIL_POINTS, Ear, Neck
 from purrform.solver.legs import FRONT, HIND, LF, LH, RF, RH, girdle_of, is_front
 from purrform.solver.pose import FOOT
 from purrform.species.schema import Pose
-from purrform.stage.terrain import Terrain
 
 Level = Literal["standing", "sitting", "lying"]
 Value = float | Sequence[float] | Floats
 HINDS, FRONTS = (LH, RH), (LF, RF)
 _TOE_OUT = (0.14, 0.03, -0.14, -0.03)  # radians, by leg
-_STEEPEST_SITE, _STEEPEST_BED, _MOST_TILT = 0.6, 0.5, 0.95  # two slopes, and a sine
+_MOST_TILT = 0.95  # the sine of the steepest line between the girdles
 _TAIL_LAG = 0.35  # the share of a sweep by which the tail's tip follows its base
 _TURN_BEND = 0.8  # the share of the girdles' own turns that bends the spine
 _HOOFED_GIVE = 0.25  # the share of a cat's crouch that legs which lock under load allow
 _SHORTEST_SWING = 0.2  # seconds, which is six keys at 30 a second
 # The rest are hip heights.
 HOVER = 0.045  # how far a carried paw stays off the ground while it moves
-_BEDDING = 1.5 * STEP_UP  # ground any further from a site's plane is a wall or a drop
 _LEAST_STEP, _LEAST_STEP_HOME = 0.03, 0.004  # no shorter step is taken: to a spot, and to its print
-_RING = 0.2 * WAYS  # probes for the slope about a spot
-_RING_SLOPE = np.linalg.pinv(_RING).T
-_NUDGES = np.mgrid[-0.2:0.21:0.1, -1.2:1.21:0.05].reshape(2, -1).T  # places to try, nearest first
-_NUDGES = _NUDGES[np.argsort(lengths(_NUDGES * [2, 1]), kind="stable")]
 
 
 class LegPosture(Channels):
@@ -94,63 +87,6 @@ class Posture(Channels):
     dead: Channel  # 1 while nothing in it stirs
     withdrawn: Channel  # as in `Goals`
     legs: Annotated[LegPosture, 4]
-
-
-@dataclass(frozen=True, eq=False)
-class Site:
-    """Spots are (left, forward) of `origin`. The plane runs through the four standing paws."""
-
-    terrain: Terrain
-    origin: Floats  # x and z, under the hips
-    heading: float
-    level: float  # of the plane, at the origin
-    slope: Floats  # its rise to the left and forward
-    is_cramped: bool = False  # there is no space to curl up, as on stairs
-
-    def on_stage(self, spots: Floats) -> Floats:
-        return self.origin + turned(spots, np.array(self.heading))
-
-    def plane(self, spots: Floats) -> Floats:
-        return self.level + spots @ self.slope
-
-    def height(self, spots: Floats) -> Floats:
-        """The ground, or the plane where there is a wall or a drop instead."""
-        return self.bedded(self.on_stage(spots), self.plane(spots))
-
-    def bedded(self, points: Floats, plane: Floats) -> Floats:
-        """The same, for points on the stage and the plane's height at each."""
-        terrain = self.terrain.height(points, plane)
-        return np.where(np.abs(terrain - plane) < _BEDDING, terrain, plane)
-
-    def patch(self, spots: Floats) -> tuple[Floats, Floats]:
-        """The height and slope of the ground about some spots, with its creases rounded off."""
-        rings = self.height(spots[:, None] + _RING)
-        return np.maximum(rings.mean(axis=1), self.height(spots)), rings @ _RING_SLOPE
-
-    def foothold(
-        self, spot: Floats, otherwise: Floats, yaw: float
-    ) -> tuple[Floats, Floats, Floats]:
-        """The nearest spot that takes a whole paw, with its height and the paw's `Ypr`."""
-        yaws = np.array([yaw])
-        for tries in (spot[None], spot + _NUDGES):
-            points = self.on_stage(tries)
-            plane = self.plane(tries)
-            sound = is_sound(self.terrain, points, yaws, plane)
-            sound &= np.abs(self.terrain.height(points, plane) - plane) < STEP_UP
-            if sound.any():
-                break
-        spot = tries[sound.argmax()] if sound.any() else otherwise
-        height, pitch, roll, _ = surface(
-            self.terrain, self.on_stage(spot[None]), yaws, self.plane(spot[None])
-        )
-        return spot, height, np.concatenate([yaws, pitch, roll])
-
-    def bed(self, spot: Floats, sole: Floats, length: float) -> float:
-        """How much more steeply than a paw's own plane the ground rises, `length` behind it."""
-        backs = np.linspace(0.0, length, 6)
-        heights = self.height(spot - np.outer(backs, ahead(sole[0] - self.heading)))
-        steepest = ((heights[1:] - heights[0]) / backs[1:]).max()
-        return float(np.clip(steepest - np.tan(sole[1]), 0, _STEEPEST_BED))
 
 
 @dataclass(eq=False)
@@ -327,6 +263,11 @@ class PoseTimeline:
         done = sum(change.end <= when + 1e-6 for change in moves)
         return list(zip(moves[done - 1 : done + 1], (1, -1), strict=False))
 
+    def hip_moves(self) -> list[Change]:
+        """The changes that take the hips somewhere in plan, and leave them there."""
+        hips = _columns("hips").start
+        return [change for change in self.changes if change.moves(hips) and not change.returns]
+
     def girdle(self, girdle: int, left: float = 0.0, forward: float = 0.0) -> Floats:
         """A spot beside a girdle, where the moves so far leave it."""
         posture = Posture(self._posture)
@@ -405,14 +346,6 @@ class PoseTimeline:
             if not change.returns:
                 over[stop, change.columns] += change.amount
         return Posture(rows + over.cumsum(axis=0)[:-1])
-
-
-def site_under(terrain: Terrain, hips: Floats, heading: float, prints: Floats) -> Site:
-    """`hips` is (x, z), and `prints` (4, 3) is on the stage."""
-    spots = turned(prints[:, ::2] - hips, np.array(-heading))
-    plane = np.linalg.lstsq(np.column_stack([np.ones(4), spots]), prints[:, 1], rcond=None)[0]
-    slope = plane[1:].clip(-_STEEPEST_SITE, _STEEPEST_SITE)
-    return Site(terrain, hips, heading, float(plane[0]), slope)
 
 
 def level_span(body: BodyModel, site: Site, postures: Posture) -> Floats:

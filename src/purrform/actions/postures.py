@@ -3,15 +3,8 @@
 import numpy as np
 
 from purrform.actions.body_fit import body_fit_of
-from purrform.actions.pose_timeline import (
-    HOVER,
-    LegPosture,
-    PoseTimeline,
-    Posture,
-    Site,
-    level_span,
-    site_under,
-)
+from purrform.actions.pose_timeline import HOVER, LegPosture, PoseTimeline, Posture, level_span
+from purrform.actions.site import Site, site_under
 from purrform.body.model import ROLLS, BodyModel
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, lookup, turned

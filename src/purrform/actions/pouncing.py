@@ -19,7 +19,7 @@ from purrform.actions.airborne import (
     take_up,
     travel,
 )
-from purrform.actions.choreography import Choreography, Trip, dip, get_up, stay
+from purrform.actions.choreography import ActionKind, Choreography, Trip, dip, get_up, stay
 from purrform.actions.pose_timeline import FRONTS, HINDS, Level, PoseTimeline
 from purrform.actions.room_to_move import fullest
 from purrform.actions.strikes import strike_forms
@@ -185,7 +185,7 @@ def _back_home(s: PoseTimeline, far: float) -> float:
     return length
 
 
-POUNCE = Choreography(
+_POUNCE = Choreography(
     _enter,
     stay,
     "standing",
@@ -196,3 +196,6 @@ POUNCE = Choreography(
     steps_aside=False,
     trip=Trip(_LEAP + (_LONGEST / _BACK_STEP + 1) * _ROUND, _LEAP),
 )
+KINDS = {
+    "pounce": ActionKind("fight", "#e8b27c", lambda actions: _POUNCE if actions.pounces else None)
+}

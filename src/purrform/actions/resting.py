@@ -5,7 +5,6 @@ from collections.abc import Callable
 from purrform.actions.choreography import Choreography, get_up, stay
 from purrform.actions.lying import lie_down
 from purrform.actions.pose_timeline import Level, PoseTimeline
-from purrform.actions.repertoire import lies_on_forearms
 from purrform.actions.sitting import sit_down
 from purrform.actions.sleeping import way_of_sleeping
 
@@ -14,7 +13,7 @@ def _change_level(
     s: PoseTimeline, level: Level, way: Callable[[PoseTimeline, Level], float]
 ) -> float:
     """An animal that lies with its legs elsewhere than a sit has them stands up between the two."""
-    if level == "standing" or lies_on_forearms(s.poses):
+    if level == "standing" or s.poses.lies_on_forearms:
         return way(s, level)
     rising = get_up(s, level)
     s.wait(rising)

@@ -12,7 +12,8 @@ import numpy as np
 from purrform.actions.choreography import Phrase
 from purrform.actions.ground_gaps import skin_points
 from purrform.actions.low_ceiling import is_low
-from purrform.actions.pose_timeline import PoseTimeline, Site
+from purrform.actions.pose_timeline import PoseTimeline
+from purrform.actions.site import Site
 from purrform.body.bulk import HEADROOM
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths, turned

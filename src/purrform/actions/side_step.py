@@ -11,8 +11,9 @@ import numpy as np
 
 from purrform.actions.catalogue import choreography_of
 from purrform.actions.ground_gaps import skin_points
-from purrform.actions.pose_timeline import PoseTimeline, Posture, Site
+from purrform.actions.pose_timeline import PoseTimeline, Posture
 from purrform.actions.sequence import compose
+from purrform.actions.site import Site
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lengths
 from purrform.locomotion.trajectory.avoidance import STEP_UP
@@ -88,8 +89,7 @@ def _space(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> tuple[Floa
     trial = PoseTimeline(timeline.body, site, standing.values)
     compose(trial, actions)
     # The trunk is furthest from its stand as a move of the hips ends.
-    hips = int(Posture.columns().hips[0])
-    times = {change.end for change in trial.changes if change.moves(hips) and not change.returns}
+    times = {change.end for change in trial.hip_moves()}
     times |= {when for when, _ in trial.contacts}
     if not times:
         return np.zeros((0, 2)), np.zeros(0), np.zeros(0)

@@ -9,7 +9,6 @@ import numpy as np
 from purrform.actions.body_fit import LONGEST_LEG
 from purrform.actions.choreography import Choreography, get_up, stay
 from purrform.actions.pose_timeline import FRONTS, Level, PoseTimeline
-from purrform.actions.repertoire import bows, stretches_hind_legs
 from purrform.geometry.arrays import Floats
 from purrform.solver.legs import FRONT, LF, LH, RF, RH, side_of
 from purrform.solver.pose import LOWER
@@ -27,7 +26,7 @@ def _enter(s: PoseTimeline, level: Level, time: float) -> float:
     origin, used = s.origin, get_up(s, level)
     time /= _LEISURE
     random = np.random.default_rng(0)
-    legs, first = 2 * stretches_hind_legs(s.poses), _bow if bows(s.poses) else _reach
+    legs, first = 2 * s.poses.stretches_hind_legs, _bow if s.poses.lies_on_forearms else _reach
     while True:
         s.origin = origin
         s.wait(used)
@@ -111,13 +110,13 @@ def _yawn(s: PoseTimeline, hold: float) -> None:
 
 def _rock(s: PoseTimeline, leg: int) -> None:
     pose, side, reach = s.poses.rock, side_of(leg), s.body.reach[leg]
-    lean = 1.0 if bows(s.poses) else _STIFF_LEAN
+    lean = 1.0 if s.poses.lies_on_forearms else _STIFF_LEAN
     s.move(0.0, 3.8, hips=(-0.05 * side, 0.36 * lean), hind=(1 - 0.14 * lean) * s.home("hind"))
     s.move(0.0, 3.8, busy=1.0)
     s.move(0.4, 4.2, neck=pose.neck, head=pose.head, rolls=(0.12 * side, 0), lids=0.65)
     s.move(0.0, 3.8, front=0.99 * s.home("front"), arch=pose.arch)
     s.sweep(0.5, 5.5, tail=_raised(s, *pose.tail))
-    trailing = (-0.4, -0.98) if bows(s.poses) else (-0.68, -0.8)
+    trailing = (-0.4, -0.98) if s.poses.lies_on_forearms else (-0.68, -0.8)
     s.carry(leg, 1.6, 5.0, (s.body.stance[leg, 0], *(reach * np.array(trailing))))
     s.move(1.6, 4.0, (leg,), air=1.0)
     s.move(3.0, 5.6, (leg,), toes=0.7)
@@ -130,7 +129,7 @@ def _rock(s: PoseTimeline, leg: int) -> None:
 
 
 def _hint(s: PoseTimeline, depth: float) -> None:
-    if bows(s.poses):
+    if s.poses.lies_on_forearms:
         s.accent(0.0, 0.95, front=-0.4 * depth, hips=(0, -0.15 * depth), arch=-depth)
     s.accent(0.1, 1.0, jaw=0.45 * depth, lids=depth, head=(0, -0.3 * depth, 0), tail=0.4 * depth)
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from purrform.actions.airborne import crouch_of, hung, length_of, raised_tail, set_down, take_up
-from purrform.actions.choreography import Choreography, Phrase, one_shot
+from purrform.actions.choreography import ActionKind, Choreography, Phrase, one_shot
 from purrform.actions.pose_timeline import FRONTS, HINDS, PoseTimeline
 from purrform.actions.room_to_move import fullest
 from purrform.solver.legs import LF, LH, RF, RH
@@ -202,4 +202,5 @@ def _attack(way: str) -> Choreography:
     return replace(one_shot(phrase, _LENGTHS[way]), slowest=_SLOWEST, steps_aside=False)
 
 
-STRIKES = {way: _attack(way) for way in _WAYS}
+_STRIKES = {way: _attack(way) for way in _WAYS}
+KINDS = {"attack": ActionKind("fight", "#e89a8c", lambda actions: _STRIKES[actions.attacks])}

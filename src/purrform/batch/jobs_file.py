@@ -18,6 +18,7 @@ from purrform.export.outputs import FRAME_RATES, MOVING, SUFFIXES
 from purrform.files.text import read_text
 from purrform.files.toml import parse_toml
 from purrform.locomotion.style import STYLES
+from purrform.rig.loader import CAT_NAME
 from purrform.rig.normalise import HEIGHTS
 from purrform.species.catalogue import is_file_name, species_names
 from purrform.stage.choice import is_file, stage_name
@@ -31,7 +32,6 @@ _FORMATS = (*(suffix[1:] for suffix in SUFFIXES), "purr", "npz")
 MAX_JOBS = 1_000_000
 _WANDER_SECONDS = (5, 3000)  # short of a take's hour, since an animal may have to slow down
 
-_CAT = "cat"
 _ONLY_FOR = {"curves": ("speed", "scale", "up"), "wanders": ("seed", "seconds")}
 _SIZED = ("mp4", "webm", "gif", "png")
 _TIMELESS = ("png", "purr")
@@ -230,7 +230,7 @@ def _jobs(table: Section, files: _Files, room: int) -> Iterator[Job]:
 
 
 def _animals(rig: Section, files: _Files) -> Iterator[tuple[str, AnimalSpec]]:
-    model, preset = rig.get("model", _CAT), rig.get("preset")
+    model, preset = rig.get("model", CAT_NAME), rig.get("preset")
     animal = AnimalSpec(height=rig.get("height"), preset=preset)
     if preset and is_file_name(preset):
         animal = replace(animal, preset=None, species=files.one(preset, "the preset"))
@@ -238,10 +238,10 @@ def _animals(rig: Section, files: _Files) -> Iterator[tuple[str, AnimalSpec]]:
         animal = replace(animal, clips_from=clips)
     elif clips:
         animal = replace(animal, donor=files.one(clips, "clips_from"))
-    if model.lower() == _CAT:
+    if model.lower() == CAT_NAME:
         if "map" in rig:
             raise PurrformError("A map needs the model that it describes. Give model.")
-        yield rig.get("name", Path(animal.species or _CAT).stem), animal
+        yield rig.get("name", Path(animal.species or CAT_NAME).stem), animal
         return
     anatomy = files.one(rig["map"], "the map") if "map" in rig else None
     for file in files.matching(model):

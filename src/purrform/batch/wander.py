@@ -11,7 +11,6 @@ from typing import TypeVar
 
 import numpy as np
 
-from purrform.body.model import GRAVITY
 from purrform.body.proportions import species_of
 from purrform.layers.clips import Place
 from purrform.locomotion.style import Style
@@ -35,7 +34,7 @@ _SITTING = 5.0  # time units to settle before a sit and to set off after it
 
 def wander(rig: Rig, seed: int, seconds: float) -> Take:
     """A take that has come to a stand by `seconds`, and lasts at least that long."""
-    size, time_scale = rig.hip_height, math.sqrt(rig.hip_height / GRAVITY)
+    size, time_scale = rig.hip_height, rig.time_scale
     roamer = _Roamer(seed, seconds / time_scale - _ENDING)
     style = Style(*(roamer.between(-0.3, 0.3) for _ in range(4)))
     roamer.roam(species_of(rig))

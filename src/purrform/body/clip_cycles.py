@@ -18,7 +18,6 @@ from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
 from purrform.solver.legs import FRONT_LEGS, HIND_LEGS
 
-GRAVITY = 9.81  # m/s²
 SAMPLES = 96  # of a stride
 PHASES = np.arange(SAMPLES) / SAMPLES
 
@@ -90,7 +89,7 @@ def cycle_in(rig: Rig, clip: Motion, backwards: bool = False) -> Cycle | None:
     points -= (_middle(rig, points).mean(axis=0) - _middle(rig, rest)[0]) * (1, 0, 1)
     if not _steps_once(points[:, balls, 2]) or np.ptp(_middle(rig, points)[:, 1]) > _MOST_BOUNCE:
         return None
-    period = frames * float(clip.times[1]) / math.sqrt(rig.hip_height / GRAVITY)
+    period = frames * float(clip.times[1]) / rig.time_scale
     way = math.copysign(1.0, travel[2]) if is_travelling else 0.0
     return _with_footfalls(rig, points, turns, period, way, backwards)
 
@@ -189,12 +188,10 @@ def _with_footfalls(
 
 def sole_skin(rig: Rig, index: int) -> tuple[Floats, Ints, Floats]:
     """The vertices of one leg that may touch the ground: at rest, with their joints and weights."""
-    leg, parents = rig.anatomy.legs[index], rig.skeleton.parents
-    below = np.arange(len(parents)) == leg.lower
-    for joint, parent in enumerate(parents):
-        below[joint] |= parent >= 0 and below[parent]
+    leg = rig.anatomy.legs[index]
+    below = rig.skeleton.subtree(leg.lower)
     skin, joints, weights = (
-        np.concatenate([getattr(part, name)[below[part.owners]] for part in rig.parts])
+        np.concatenate([getattr(part, name)[np.isin(part.owners, below)] for part in rig.parts])
         for name in ("positions", "joints", "weights")
     )
     if not len(skin):

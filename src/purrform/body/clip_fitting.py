@@ -29,10 +29,8 @@ _PERIODS = 1.0, 10.5  # the planner sees no further. A slower clip is played fas
 _SLOWER_PERIOD, _FASTER_SWEEP, _FASTER_PERIOD = 0.45, 0.4, 0.5  # powers of that ratio
 _SLOWEST_DUTY = 0.72, 0.45  # that a walk, and a run, near as they slow down
 _LEAST_DUTY = 0.12
-_STRETCH = (
-    1.15,
-    2.0,
-)  # times its own sweep: that it may always take, and at most, if the species does
+# Multiples of a clip's own sweep: one that it may always take, and the most if the species does.
+_STRETCH = 1.15, 2.0
 _FRANTIC = 0.6  # share of the period, the species' or its own, below which it is too hurried
 _ABOVE, _BELOW = 1.25, 0.95  # ratios to a clip's own speed, between which it is always picked
 _LEAST_RUN = 0.45  # an animal walks up to this speed, however slow its running clip is

@@ -1,13 +1,10 @@
 """What became of the gaits in a model's animations, for those who list them."""
 
-import math
-
-from purrform.body.clip_cycles import GRAVITY
 from purrform.body.clip_fitting import ClipGait
 from purrform.body.clip_sorting import cycles_of
 from purrform.body.proportions import species_of
 from purrform.rig.model import Rig
-from purrform.rig.retarget.model_clips import clip_names
+from purrform.rig.retarget.model_clips import animation_names
 
 
 def gait_clips(donor: Rig) -> dict[int, str]:
@@ -19,7 +16,7 @@ def gait_notes(rig: Rig) -> tuple[str, ...]:
     """Sentences for the user, on which clips became which of an animal's gaits."""
     if (donor := rig.donor) is None:
         return ()
-    titles, unit = clip_names(donor), math.sqrt(GRAVITY * rig.hip_height)
+    titles, unit = animation_names(donor), rig.hip_height / rig.time_scale
     found = [
         f"{titles[gait.number]} is the {gait.name} gait, at {gait.loop_speed * unit:.2g} m/s"
         for gait in species_of(rig).by_speed

@@ -12,11 +12,11 @@ from purrform.geometry.curves import lengths
 from purrform.geometry.limits import confine
 from purrform.geometry.vec_quat import xyz
 from purrform.rig.model import Rig
-from purrform.solver.channels import Goals, ReachMargin
+from purrform.solver.channels import Goals
 from purrform.solver.clip_poses import ON_LEG, ON_TOP, ON_TRUNK, UNPLAYED, JointPose, SoleVertex
-from purrform.solver.kernel import PackedTracks, SolverInput, solve
 from purrform.solver.legs import FRONT, HIND
 from purrform.solver.pose import BLADE, FOOT, TOES, UPPER, JointLimit, SolverRig
+from purrform.solver.rows import solve_rows
 from purrform.stage.solids import Solids
 
 _PLAY, _WIDEST = 0.35, 3.0  # radians: that a joint may be bent beyond its clips, and in all
@@ -100,12 +100,6 @@ def _solved(rig: SolverRig, stride: Stride, slot: int) -> tuple[Floats, Floats]:
     goals.mobility, angles = 1.0, 2 * np.pi * np.arange(SAMPLES) / SAMPLES
     goals.clips.shares[:, slot] = 1.0
     goals.clips.body.cos, goals.clips.body.sin = np.cos(angles), np.sin(angles)
-    none = np.zeros((0, 3)), np.zeros((0, 4), np.int64), np.zeros(0, np.int64)
-    silence, margin = PackedTracks(*none, np.zeros(0, np.float32)), np.zeros((1, ReachMargin.width))
-    # The solver blends four rows at a time, so each is given four times.
-    given = SolverInput(
-        0.0, 1.0, goals.values.repeat(4, axis=0), margin, Solids(), silence, silence
-    )
     # What the solver corrects afterwards must not be counted as part of its pose.
     limits = JointLimit(rig.joint_limits.copy())
     limits.most.values[:] = np.pi
@@ -114,4 +108,4 @@ def _solved(rig: SolverRig, stride: Stride, slot: int) -> tuple[Floats, Floats]:
         tail_berths=np.full_like(rig.tail_berths, -np.inf),
         loose_berths=np.full_like(rig.loose_berths, -np.inf),
     )
-    return solve(free, given, 4.0 * np.arange(SAMPLES) + 1, 1.0)
+    return solve_rows(free, goals.values, Solids())

@@ -13,7 +13,7 @@ import numpy as np
 from purrform.body.clip_cycles import Cycle, cycle_in
 from purrform.errors import PurrformError
 from purrform.rig.model import Rig
-from purrform.rig.retarget.model_clips import clip_names, model_clip
+from purrform.rig.retarget.model_clips import animation_names, model_clip
 from purrform.runtime.cache import cached_on_owner
 from purrform.solver.channels import CLIP_GAITS
 from purrform.solver.legs import LF, LH, RF, RH
@@ -54,7 +54,7 @@ class GaitClip(NamedTuple):
 def cycles_of(donor: Rig) -> dict[str, GaitClip]:
     """By the gait's name. Where several clips could be one gait, the likest is taken."""
     offers = []
-    for number, title in enumerate(clip_names(donor)):
+    for number, title in enumerate(animation_names(donor)):
         # A damaged clip is no gait, and no reason to do without the others.
         with suppress(PurrformError):
             if _says(title, _NO_GAIT):

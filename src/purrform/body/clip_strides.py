@@ -117,7 +117,7 @@ def stride_of(rig: Rig, donor: Rig, cycle: Cycle) -> Stride:
 
 def girdles_of(rig: Rig) -> Floats:
     """The middle of the tops of each pair of legs, at rest, (2, 3)."""
-    tops = [leg.upper if leg.blade is None else leg.blade for leg in rig.anatomy.legs]
+    tops = [leg.top for leg in rig.anatomy.legs]
     rest = rig.skeleton.rest[tops] / rig.hip_height
     return np.asarray((rest[LEFT_LEGS] + rest[RIGHT_LEGS]) / 2)
 
@@ -215,7 +215,7 @@ def _borrowed(rig: Rig, donor: Rig, cycle: Cycle, moved: Floats) -> tuple[Floats
     ours, theirs, skeleton = rig.anatomy, donor.anatomy, rig.skeleton
     # A tail is carried as its owner's is, and only swings as the donor's.
     swings = cycle.turns.copy()
-    usual = quaternions.inverse(_normalised(swings[:, list(theirs.tail)].mean(axis=0)))
+    usual = quaternions.inverse(unit(swings[:, list(theirs.tail)].mean(axis=0)))
     swings[:, list(theirs.tail)] = quaternions.multiply(swings[:, list(theirs.tail)], usual)
     turns: dict[int, Floats] = {}
     for own, other in (
@@ -227,7 +227,7 @@ def _borrowed(rig: Rig, donor: Rig, cycle: Cycle, moved: Floats) -> tuple[Floats
             source = swings[:, list(other)] * np.copysign(1, swings[:1, list(other), 3:])
             table = source.swapaxes(0, 1).reshape(len(other), -1)
             found = resample(_along(rig, own), _along(donor, other), table)
-            turns |= dict(zip(own, _normalised(found.reshape(len(own), -1, 4)), strict=True))
+            turns |= dict(zip(own, unit(found.reshape(len(own), -1, 4)), strict=True))
     world = np.tile(quaternions.IDENTITY, (SAMPLES, len(skeleton.parents), 1))
     for joint, parent in enumerate(skeleton.parents.tolist()):
         world[:, joint] = turns.get(joint, world[:, max(parent, 0)])
@@ -246,7 +246,3 @@ def _along(rig: Rig, chain: tuple[int, ...]) -> Floats:
     """Each joint's share of the way along a chain. A lone joint is its end."""
     arc = arc_length(rig.skeleton.rest[list(chain)]) + 1e-9 * np.arange(1, len(chain) + 1)
     return np.asarray(arc / arc[-1])
-
-
-def _normalised(turns: Floats) -> Floats:
-    return np.asarray(turns / np.linalg.norm(turns, axis=-1, keepdims=True))

@@ -39,10 +39,8 @@ _LONG_PAW = 0.27  # beyond its ball: a longer paw would dig in if it turned as f
 _TRAILING_PAW, _FLAT_PAW = 0.3, 0.6  # `LegBuild.hang` of a sprawled paw, and of a plantigrade one
 
 # A strut's top slides if its foot is long, but never far enough to show. These are fractions.
-_FOOT, _ROLLING_FOOT = (
-    0.15,
-    0.21,
-)  # of its height: what is foot; and the longest that needs no slide
+# Of the strut's height: the part that is its foot, and the longest foot that needs no slide.
+_FOOT, _ROLLING_FOOT = 0.15, 0.21
 _MOST_SLIDE, _SLIDE_ROOM = 0.65, 0.45  # of a step; and of the foot's length
 
 _OUTWARDS = np.array([1.0, 0.6, 0.7])  # out, up, and fore or aft: where a sprawled knee points
@@ -60,16 +58,13 @@ def leg_builds(rig: Rig) -> LegBuild:
         foot = math.atan2(forward, down)
 
         build.prop = _prop(rig, index, kind, bend, points)
-        is_knee, top = (
-            is_front(index) and bend.way > 0,
-            leg.upper if leg.blade is None else leg.blade,
-        )
+        is_knee = is_front(index) and bend.way > 0
         build.rise, build.unlocking = _RISE[is_knee], _UNLOCKING[is_knee]
         build.strut = rig.is_strut(leg)
         if build.strut:
             build.slide, build.most_slide = _strut_slide(leg.sole / rig.hip_height, points[1, 1])
         build.folding = kind == "hoofed" and not is_knee and rig.binding.nodes[leg.foot] is not None
-        build.standing = lengths(rig.skeleton.rest[top] / rig.hip_height - points[-1])
+        build.standing = lengths(rig.skeleton.rest[leg.top] / rig.hip_height - points[-1])
         build.flattest = _FLATTEST[girdle] + max(0.0, foot - _USUAL_FOOT)
         if rig.binding.nodes[leg.foot] is None:
             build.lowest_knee = _tipped(rig, leg, leg.lower, leg.upper, bend.way)[1]
@@ -94,14 +89,14 @@ def hoof_of(rig: Rig, index: int) -> int:
     """The joint below a hoofed leg's fetlock that holds its sole, or else its `toes`."""
     leg, rest = rig.anatomy.legs[index], rig.skeleton.rest / rig.hip_height
     if kinds_of(rig)[girdle_of(index)] == "hoofed":
-        points, shares = _skin(rig, _carried_by(rig, leg.toes))
+        points, shares = _skin(rig, rig.skeleton.subtree(leg.toes))
         sole = (shares > 0) & (points[:, 1] < _PAD)
         for joint in np.flatnonzero(rig.skeleton.parents == leg.toes).tolist():
             is_lower = rest[leg.toes, 1] - rest[joint, 1] > _SHORTEST_PASTERN
             if (
                 is_lower
                 and sole.any()
-                and _skin(rig, _carried_by(rig, joint))[1][sole].mean() > _HOLDS
+                and _skin(rig, rig.skeleton.subtree(joint))[1][sole].mean() > _HOLDS
             ):
                 return int(joint)
     return leg.toes
@@ -134,15 +129,6 @@ def _strut_slide(skin: Floats, height: float) -> tuple[float, float]:
     return float(share), float(_SLIDE_ROOM * min(foot, height))
 
 
-def _carried_by(rig: Rig, top: int, until: int = -1) -> list[int]:
-    """A joint and those below it, stopping short of `until`."""
-    joints = [top]
-    for joint, parent in enumerate(rig.skeleton.parents.tolist()):
-        if parent in joints and joint != until:
-            joints.append(joint)
-    return joints
-
-
 def _skin(rig: Rig, joints: list[int]) -> tuple[Floats, Floats]:
     """Every vertex, and its weight on some joints."""
     chosen = np.isin(np.arange(len(rig.skeleton.parents)), joints)
@@ -157,8 +143,8 @@ def _tipped(rig: Rig, leg: Leg, bone: int, above: int, way: float) -> tuple[floa
     """
     if leg.paw != leg.toes:  # its skin is the sole
         return 0.0, 0.0
-    points, own = _skin(rig, _carried_by(rig, bone, leg.toes))
-    carried = _skin(rig, _carried_by(rig, above, bone))[1]
+    points, own = _skin(rig, rig.skeleton.subtree(bone, leg.toes))
+    carried = _skin(rig, rig.skeleton.subtree(above, bone))[1]
     moved = own + carried > 0
     ball, joint = rig.skeleton.rest[[leg.toes, bone]] / rig.hip_height
     dropping = np.array([np.cos(_TILTS) - 1, -way * np.sin(_TILTS)])  # for each unit of y and z

@@ -44,10 +44,8 @@ _SLIDING_LENGTH, _SLIDING_SLACK, _SLIDING_FOLD = 0.2, 0.06, 0.1  # fractions tha
 # A girdle sinks under way by a fraction of its height above some extension, within two limits.
 _STOOP, _STOOP_ABOVE = 0.3, 0.92
 _MOST_STOOP, _MOST_BELLY_STOOP = 0.012, 0.1  # the second is a fraction of the belly's height
-_HIGH_WALK, _RISING_ROOM = (
-    0.25,
-    0.5,
-)  # a sprawler's belly under way; share of its slack spent on that
+# The height of a sprawler's belly under way, and the share of its legs' slack spent on rising.
+_HIGH_WALK, _RISING_ROOM = 0.25, 0.5
 _MOVING_HEIGHT = 0.953  # fraction of its standing height at which a girdle travels
 _RETRACTION = 2.4  # the most that a foreleg draws up, in lengths of its shorter half
 _RIGID_RETRACTION = 0.7  # fraction of its height for a leg of one bone, which rises into the trunk
@@ -62,10 +60,8 @@ _STRUT_RETRACTION = (2.0, 4.0), (0.42, 0.55)
 
 # Bounds on ratios to the cat, and the powers by which they take effect.
 _DEPTHS, _PAW_WIDTHS = (0.15, 1.0), (0.6, 2.5)
-_LEAST_SWEEP, _MOST_SWEEP = (
-    0.45,
-    (1.0, 1.8),
-)  # the last is for sprawled legs, which are long for their hips
+# The last is for sprawled legs, which are long for their hips.
+_LEAST_SWEEP, _MOST_SWEEP = 0.45, (1.0, 1.8)
 _LEAST_KNEE, _LEAST_FOLD = 0.3, 0.5
 _SUPPLE_POWER, _KNEE_POWER, _TOE_POWER = 0.8, 1.5, 0.7
 _FLAT_FOOT_POWER = 0.1  # of a long paw's `toe_roll_scale`, where it must roll off all the same

@@ -1,6 +1,5 @@
 """Measure a rig: all that planning and the solver know about an animal."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,7 +27,6 @@ from purrform.solver.legs import FRONT, HIND, LEFT_LEGS
 from purrform.solver.pose import BLADE, TOES, SolverRig
 from purrform.species.schema import Gait, Species
 
-GRAVITY = 9.81  # m/s²
 ROLLS = np.linspace(0.0, 1.2, 25)  # radians that a paw is tipped onto its toes
 _NO_NECK, _LEAST_STEP = 0.05, 0.3  # hip heights
 # Spans, and the highest riser for each in heights of the belly. A long trunk straddles the nosing.
@@ -94,7 +92,7 @@ def measure(rig: Rig) -> BodyModel:
     span = float(girdles[FRONT, 2] - girdles[HIND, 2])
     return BodyModel(
         size=size,
-        time_scale=math.sqrt(size / GRAVITY),
+        time_scale=rig.time_scale,
         span=span,
         heights=girdles[:, 1],
         spans=spans[:, straight],

@@ -74,7 +74,7 @@ def proportions_of(rig: Rig) -> Proportions:
     owners = _regions(rig, starts, _TRUNK)
     skin = np.concatenate([part.positions for part in rig.parts]) / rig.hip_height
     regions = owners[np.concatenate([p.owners for p in rig.parts])]
-    rear, front = rest[hind.upper, 2], rest[fore.upper if fore.blade is None else fore.blade, 2]
+    rear, front = rest[hind.upper, 2], rest[fore.top, 2]
     trunk = skin[(regions == _TRUNK) & (skin[:, 2] > rear) & (skin[:, 2] < front)]
     waist = np.abs(skin[:, 2] - (rear + front) / 2) < _WAIST * (front - rear)
     waist &= (regions != _TAIL) & (regions != _HEAD)
@@ -152,9 +152,8 @@ def likeness_of(rig: Rig) -> Species:
     """The species that a model's names and proportions suggest."""
     if rig.source.model is None:  # a built-in animal has its species' name
         return species_for(rig.source.name)
-    if fitted := fitted_species(
-        rig.source.model
-    ):  # its joints were placed as that species has them
+    # The joints of a mesh that was rigged here were placed as one species has them.
+    if fitted := fitted_species(rig.source.model):
         return species_for(fitted)
     # The proportions of a toy or a robot say nothing of its kind.
     is_made = rig.is_toy or (rig.is_hinged and not rig.anatomy.has_head)

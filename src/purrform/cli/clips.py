@@ -79,7 +79,7 @@ def clips(
             )
 
     from purrform.export.animate import prepare_take
-    from purrform.export.game_clips.bake import listing_of
+    from purrform.export.game_clips.manifest import listing_of
     from purrform.export.game_clips.take_loop import TakeLoop
     from purrform.export.game_clips.writer import write_clips, write_loop
 

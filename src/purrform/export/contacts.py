@@ -1,6 +1,7 @@
 """When a take's paws are on the ground, and the JSON file that tells a game of that."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -39,20 +40,21 @@ def write_footfalls(
             progress(min(block.stop, len(times)), len(times))
     stances = dict(zip(LEG_NAMES, map(runs, contacts.T), strict=True))
     landings = {leg: own[own[:, 0] > 0, 0] for leg, own in stances.items()}
+    short = partial(rounded, decimals=4)
     facts = {
         "purrform_footfalls": 1,
         "fps": fps,
-        "duration": _rounded(times[-1]),
-        "footfalls": {leg: _rounded(times[own]) for leg, own in landings.items()},
-        "prints": {leg: _rounded(paws[own, n]) for n, (leg, own) in enumerate(landings.items())},
-        "contacts": {leg: _rounded(times[own - (0, 1)]) for leg, own in stances.items()},
+        "duration": short(times[-1]),
+        "footfalls": {leg: short(times[own]) for leg, own in landings.items()},
+        "prints": {leg: short(paws[own, n]) for n, (leg, own) in enumerate(landings.items())},
+        "contacts": {leg: short(times[own - (0, 1)]) for leg, own in stances.items()},
         "gaits": [
-            {"name": each.name, "span": _rounded(np.clip([each.start, each.end], *span) - start)}
+            {"name": each.name, "span": short(np.clip([each.start, each.end], *span) - start)}
             for each in plan.gaits
             if each.end > start and each.start < end
         ],
         "events": [
-            {"name": name, "time": _rounded(time - start)}
+            {"name": name, "time": short(time - start)}
             for time, name in plan.events
             if start <= time <= end
         ],
@@ -61,8 +63,9 @@ def write_footfalls(
     path.write_text(f"{{\n{members}\n}}\n", "ascii")
 
 
-def _rounded(values: ArrayLike) -> object:
-    return (np.round(np.asarray(values, float), 4) + 0.0).tolist()
+def rounded(values: ArrayLike, decimals: int = 6) -> object:
+    """Numbers for a JSON file, with no negative zero."""
+    return (np.round(np.asarray(values, float), decimals) + 0.0).tolist()
 
 
 def _in_stance(plan: Plan, times: Floats) -> Bools:

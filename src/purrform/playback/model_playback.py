@@ -236,6 +236,6 @@ def _soft_ramp(seconds: Floats) -> Floats:
 def _free_joints(rig: Rig) -> list[int]:
     """Those that acting may turn during a clip, since they move no paw."""
     anatomy = rig.anatomy
-    tops = (leg.upper if leg.blade is None else leg.blade for leg in anatomy.legs)
-    held = {anatomy.root, *anatomy.spine, *(j for top in tops for j in edits.below(rig, top))}
+    tops = (leg.top for leg in anatomy.legs)
+    held = {anatomy.root, *anatomy.spine, *(j for top in tops for j in rig.skeleton.subtree(top))}
     return [joint for joint in range(len(rig.skeleton.names)) if joint not in held]

@@ -123,6 +123,11 @@ def pose_once(plan: Plan, seconds: Floats) -> Motion:
     return _held(plan._evaluator.unplanned(), plan.duration, seconds)
 
 
+def internals(plan: Plan) -> tuple[LocomotionPlan, Evaluator]:
+    """What poses a plan. The engine's other packages need them, but they are not in the API."""
+    return plan._locomotion, plan._evaluator
+
+
 def _held(evaluator: Evaluator, duration: float, seconds: Floats) -> Motion:
     return replace(evaluator.pose(seconds.clip(0, duration)), times=seconds)
 

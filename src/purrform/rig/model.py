@@ -1,5 +1,6 @@
 """An animal, ready to be posed, drawn and exported."""
 
+import math
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -14,6 +15,7 @@ from purrform.rig.binding import Binding
 from purrform.rig.skeleton import Anatomy, Leg, Skeleton
 from purrform.species.catalogue import Preset
 
+GRAVITY = 9.81  # m/s²
 REPEAT, MIRROR = 10497, 33648  # glTF's codes for how a texture wraps; the third clamps
 
 
@@ -114,6 +116,11 @@ class Rig:
     notes: tuple[str, ...] = ()  # sentences for the user: guesses, doubts and what is missing
     inputs: Inputs = field(default_factory=dict)  # the files that it was read from
     scale: float = 1.0  # metres in one of the model's units, exactly as it was fitted
+
+    @property
+    def time_scale(self) -> float:
+        """Seconds in the engine's time unit for this animal."""
+        return math.sqrt(self.hip_height / GRAVITY)
 
     @property
     def donor(self) -> "Rig | None":

@@ -28,6 +28,14 @@ class Skeleton:
         """Each joint's rest position less its parent's, (joints, 3)."""
         return self.rest - np.where(self.parents[:, None] < 0, 0.0, self.rest[self.parents])
 
+    def subtree(self, joint: int, without: int = -1) -> list[int]:
+        """A joint and all that hang from it, parents first, but for the subtree of another."""
+        found = [joint]
+        for other, parent in enumerate(self.parents.tolist()):
+            if parent in found and other != without:
+                found.append(other)
+        return found
+
 
 @checked
 @dataclass(frozen=True, eq=False)
@@ -65,6 +73,11 @@ class Leg:
     sole: Floats  # (points, 3) at rest: the convex hull of the skin that moves with the toes
     paw: int  # the joint that really turns the sole: `toes`, or `foot` or `lower` if it has none
     bend: float  # 1 if the joint `lower` points forward as a knee does, -1 if back as an elbow
+
+    @property
+    def top(self) -> int:
+        """The first joint: the blade if there is one, and otherwise `upper`."""
+        return self.upper if self.blade is None else self.blade
 
 
 @dataclass(frozen=True)

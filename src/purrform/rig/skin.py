@@ -177,3 +177,10 @@ def _influences(document: Document, attributes: Json) -> tuple[Ints, Floats]:
     if (weights < 0).any():
         raise document.damaged("a vertex has a negative weight")
     return np.where(weights > 0, slots, slots[:, :1]), normalised(weights)
+
+
+def sphere_directions(count: int) -> Floats:
+    """Evenly spread unit vectors, on a golden-angle spiral, for finding the outermost skin."""
+    y = np.linspace(-1, 1, count)
+    angle, radius = np.pi * (3 - np.sqrt(5)) * np.arange(count), np.sqrt(1 - y * y)
+    return np.stack([radius * np.cos(angle), y, radius * np.sin(angle)], axis=1)

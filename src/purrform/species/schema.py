@@ -253,12 +253,19 @@ class Actions(Table):
     rock: Stretching
     pant: Panting
 
+    @property
+    def lies_on_forearms(self) -> bool:
+        """Whether it lies on its forearms and hocks. It can then sit up, curl up, and bow."""
+        return self.lies_down in ("sit", "crouch")
+
+    @property
+    def stretches_hind_legs(self) -> bool:
+        return self.lies_on_forearms or self.lies_down == "kneel"
+
 
 class Jumping(Table):
     rise: Annotated[float, Field(ge=0, le=5)] = 3.2  # 0 if it never jumps
-    step: Annotated[float, Field(ge=0.3, le=1.25)] = (
-        0.5  # the highest riser that it walks up or down
-    )
+    step: Annotated[float, Field(ge=0.3, le=1.25)] = 0.5  # the highest riser that it walks
 
 
 class Sizes(Table):

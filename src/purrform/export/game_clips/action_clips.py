@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from purrform.actions.catalogue import KINDS
+from purrform.actions.catalogue import KINDS, SHORTEST
 from purrform.actions.choreography import Choreography
-from purrform.actions.pose_timeline import PoseTimeline, Posture
+from purrform.actions.pose_timeline import PoseTimeline
 from purrform.body.model import measure
-from purrform.export.game_clips.entry import IDLE, LOOP, ClipEntry, loop_entry
+from purrform.export.game_clips.entry import IDLE, LOOP, ClipEntry, held_names, loop_entry
 from purrform.export.game_clips.goal_clip import GOAL, GoalClip, goal_clip_of, locomotion_of
 from purrform.export.game_clips.loops import joined, looped
-from purrform.export.game_clips.transitions import standing
+from purrform.export.game_clips.transitions import performing
 from purrform.geometry.arrays import Floats
 from purrform.rig.model import Rig
 from purrform.species.schema import Species
@@ -26,7 +26,7 @@ def clip_actions(species: Species) -> dict[str, tuple[str, ...]]:
     for action, kind in KINDS.items():
         name, way = kind.clip or action, kind.way(species.actions)
         if way and way.usual:
-            found[action] = (name, f"{name}-hold{LOOP}", f"{name}-get-up") if way.hold else (name,)
+            found[action] = held_names(name) if way.hold else (name,)
     return found
 
 
@@ -53,8 +53,7 @@ def action_clips(rig: Rig, action: str, idle: GoalClip) -> Iterator[ClipEntry]:
 
 def _outward(goal_clip: GoalClip, timeline: PoseTimeline) -> GoalClip:
     """The clip with its root under the hips, but for their sway. In a take, the root stays put."""
-    hips = int(Posture.columns().hips[0])
-    moves = [change for change in timeline.changes if change.moves(hips) and not change.returns]
+    moves = timeline.hip_moves()
 
     def rows(times: Floats) -> Floats:
         found, (rising, order) = goal_clip.rows(times), np.unique(times, return_inverse=True)
@@ -67,7 +66,7 @@ def _outward(goal_clip: GoalClip, timeline: PoseTimeline) -> GoalClip:
 
 def _performed(rig: Rig, action: str, way: Choreography) -> tuple[GoalClip, PoseTimeline]:
     length = way.trip.whole if way.trip else (way.usual or 0.0) + _HOLDING * bool(way.hold)
-    take = standing(rig, 4.0).with_action(action, 0.0, max(length * measure(rig).time_scale, 0.5))
+    take = performing(rig, action, max(length * rig.time_scale, SHORTEST))
     locomotion = locomotion_of(take)
     (timed,) = locomotion.timeline.courses[0].speed_profile.actions
     (timeline,) = locomotion.parts[0].actions.timelines()

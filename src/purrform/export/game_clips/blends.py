@@ -13,7 +13,7 @@ import numpy as np
 from purrform.export.game_clips.bake import Baked, bake, steady_course
 from purrform.export.game_clips.entry import ClipEntry
 from purrform.export.keys import DEFAULT_FPS, Keys
-from purrform.formats.gltf.nodes import local_trs, read_tree
+from purrform.formats.gltf.nodes import TRS_PATHS, local_trs, read_tree
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lengths, lookup, turned
@@ -28,7 +28,6 @@ _SOLE, _TOUCHING = 0.05, 0.02  # the skin that counts as a sole at rest, and as 
 _TOGETHER = 0.6  # the share of a paw's longer contact for which both loops must have it down
 _POINTS = 24  # of each sole
 _PHASES = np.linspace(0, 1, 65)
-_PATHS = ("translation", "rotation", "scale")
 
 _Pose = dict[tuple[int, str], Floats]  # by node and path, a value at each phase or key
 
@@ -76,10 +75,7 @@ class _Soles:
         )
         chosen, count = [], len(rig.skeleton.names)
         for leg in rig.anatomy.legs:
-            own = np.arange(count) == leg.upper
-            for joint in range(leg.upper + 1, count):
-                own[joint] = own[rig.skeleton.parents[joint]]
-            shares = (weights * own[joints]).sum(axis=1)
+            shares = (weights * np.isin(joints, rig.skeleton.subtree(leg.upper))).sum(axis=1)
             paw = np.flatnonzero(shares >= shares.max() / 2)
             low = paw[points[paw, 1] < points[paw, 1].min() + _SOLE * self.size]
             low = low[points[low, 2].argsort()]
@@ -109,7 +105,7 @@ class _Soles:
         for node, parent in self.parents.items():
             shift, turn, scale = (
                 pose.get((node, path), own[None])
-                for path, own in zip(_PATHS, self.own[node], strict=True)
+                for path, own in zip(TRS_PATHS, self.own[node], strict=True)
             )
             local = np.tile(np.eye(4), (len(_PHASES), 1, 1))
             local[:, :3, :3] = quaternions.to_matrix(turn / lengths(turn)[:, None]) * scale[:, None]

@@ -14,7 +14,7 @@ from purrform.export.game_clips import strides, transitions
 from purrform.export.game_clips.action_clips import action_clips, clip_actions
 from purrform.export.game_clips.blends import all_blend_with
 from purrform.export.game_clips.donor_clips import donor_actions, donor_clips
-from purrform.export.game_clips.entry import IDLE, LOOP, ClipEntry, loop_entry
+from purrform.export.game_clips.entry import IDLE, LOOP, ClipEntry, held_names, loop_entry
 from purrform.export.game_clips.goal_clip import GoalClip
 from purrform.export.game_clips.loops import joined, steady_stride
 from purrform.export.game_clips.pivot import pivot
@@ -129,7 +129,7 @@ class _Clips:
             yield _parts("jump"), self._jump
             yield (*_parts("hop"), "fall" + LOOP), self._hop
         for action in ("sit", "lie", "sleep") if self.species.actions.sits else ("lie", "sleep"):
-            names = action, f"{action}-hold{LOOP}", f"{action}-get-up"
+            names = held_names(action)
             yield names, partial(self._posture, *names)
         for action, own in clip_actions(self.species).items():
             yield own, partial(self._action, action)

@@ -7,14 +7,14 @@ import numpy as np
 
 from purrform.actions.catalogue import KINDS, duration_for
 from purrform.actions.model_actions import model_actions
-from purrform.export.game_clips.entry import IDLE, LOOP, ClipEntry
+from purrform.export.game_clips.entry import IDLE, LOOP, ClipEntry, held_names
 from purrform.export.game_clips.goal_clip import GoalClip, goal_clip_of
 from purrform.export.game_clips.loops import joined
-from purrform.export.game_clips.transitions import standing
+from purrform.export.game_clips.transitions import performing
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.playback.model_playback import overlaid
-from purrform.playback.plan import Plan, plan
+from purrform.playback.plan import Plan, internals, plan
 from purrform.rig.model import Rig
 from purrform.rig.retarget.pose_edits import carried
 from purrform.rig.skeleton import Motion
@@ -28,8 +28,7 @@ def donor_actions(rig: Rig, taken: Collection[str]) -> dict[str, tuple[str, ...]
     found: dict[str, tuple[str, ...]] = {}
     for action, clip in model_actions(rig).items():
         is_taken = action not in KINDS and (action in taken or action + LOOP in taken)
-        name = f"{action}-own" if is_taken else action
-        parts = name, f"{name}-hold{LOOP}", f"{name}-get-up"
+        parts = held_names(f"{action}-own" if is_taken else action)
         found[action] = parts if parts[1] in taken or not clip.loops else parts[:1]
     return found
 
@@ -40,9 +39,10 @@ def donor_clips(
     """One clip that starts and ends in the `idle`, or a way in, a hold and a way out."""
     length, loops = duration_for(rig, action), model_actions(rig)[action].loops
     held = 0.0 if len(names) == 1 else 2 * length if loops else _HELD + _STILLING
-    planned = plan(standing(rig, 4.0).with_action(action, 0.0, length + held))
-    (played,), unit = planned._evaluator.performances, planned._evaluator.timeline.body.time_scale
-    stand = goal_clip_of(planned._locomotion).cut(played.opens / unit, played.closes / unit)
+    planned = plan(performing(rig, action, length + held))
+    locomotion, evaluator = internals(planned)
+    (played,), unit = evaluator.performances, rig.time_scale
+    stand = goal_clip_of(locomotion).cut(played.opens / unit, played.closes / unit)
     whole = with_donor_poses(joined(stand, idle, idle), planned, 0.0)
     if not held:
         yield ClipEntry(names[0], whole, IDLE, IDLE)
@@ -56,14 +56,18 @@ def donor_clips(
 
 def with_donor_poses(goal_clip: GoalClip, planned: Plan, began: float) -> GoalClip:
     """A clip of a plan's segment that `began` at some seconds, with the donor's actions in it."""
-    if not (performances := planned._evaluator.performances):
+    _, evaluator = internals(planned)
+    if not evaluator.performances:
         return goal_clip
-    unit, root = planned._evaluator.timeline.body.time_scale, planned.rig.anatomy.root
+    unit, root = planned.rig.time_scale, planned.rig.anatomy.root
+
+    def is_acted(first: float, last: float) -> bool:
+        return len(evaluator.acting.covering(first, last).times) > 0
 
     def overlay(times: Floats, rotations: Floats, shifts: Floats) -> tuple[Floats, Floats]:
         undo, origins = quaternions.inverse(rotations[:, root]), shifts[:, root].copy()
         solved = Motion(planned.rig.skeleton, began + times * unit, rotations, shifts)
-        poses = overlaid(performances, solved, lambda *_: bool(planned._tracks))
+        poses = overlaid(evaluator.performances, solved, is_acted)
         # A game's root may be on a course of its own, so the body is hung from that again.
         turns = quaternions.multiply(undo, poses.rotations[:, root])
         poses = carried(poses, turns, quaternions.rotate(undo, poses.shifts[:, root] - origins))

@@ -20,6 +20,15 @@ class ClipEntry:
     events: tuple[Event, ...] = ()  # in the goal clip's time. Those outside its span do not count.
     is_stride: bool = False  # it is one stride of a gait, so it may blend with another
 
+    @property
+    def repeats(self) -> bool:
+        return self.after == self.name
+
+
+def held_names(name: str) -> tuple[str, str, str]:
+    """The clips of an action that is held: the way in, the hold and the way out."""
+    return name, f"{name}-hold{LOOP}", f"{name}-get-up"
+
 
 def loop_entry(name: str, goal_clip: GoalClip, events: tuple[Event, ...] = ()) -> ClipEntry:
     return ClipEntry(name + LOOP, goal_clip, name + LOOP, name + LOOP, events)

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 
-from purrform.body.model import measure
 from purrform.export import gif
 from purrform.export.game_clips.bake import bake_at
 from purrform.export.game_clips.goal_clip import GoalClip
@@ -45,9 +44,7 @@ def film_loop(
     """Write the GIF, and return notes. The last key repeats the first, so it is not drawn."""
     fps, size = fps or GIF_DEFAULTS[0], size or GIF_DEFAULTS[1]
     rate = min(fps, gif.MOST_FPS)
-    ticks = gif.frame_ticks(
-        max(round(goal_clip.length * measure(rig).time_scale * rate), 2) / rate, rate
-    )
+    ticks = gif.frame_ticks(max(round(goal_clip.length * rig.time_scale * rate), 2) / rate, rate)
     baked = bake_at(rig, goal_clip, ticks / gif.TICKS_A_SECOND, steadied=False, held=True)
     (positions, turns), count = baked.motion.world(), len(ticks) - 1
     camera, course = _camera(rig, baked.motion, size[0] / size[1]), baked.course * (not in_place)

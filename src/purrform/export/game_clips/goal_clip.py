@@ -3,7 +3,7 @@
 Lengths are in hip heights, and times in time units of sqrt(hip height / g).
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,10 +14,10 @@ from purrform.geometry.curves import b_spline, turned
 from purrform.geometry.vec_quat import Point
 from purrform.locomotion.chunks import TICKS_PER_UNIT, LazyRows
 from purrform.playback.locomotion import LocomotionPlan, plan_locomotion
-from purrform.playback.mixer import SILENCE, Acting
+from purrform.playback.mixer import Acting
 from purrform.runtime.channels import Channels
 from purrform.solver.channels import ActingOffsets, Goals, ReachMargin
-from purrform.solver.kernel import PackedTracks, SolverInput, solve
+from purrform.solver.kernel import PackedTracks
 from purrform.solver.legs import LH
 from purrform.stage.solids import Solids
 from purrform.take.document import Take
@@ -80,11 +80,21 @@ class GoalClip:
         """Which paws are in mid-step, (times, legs)."""
         return np.column_stack([leg.ravel().searchsorted(times) % 2 > 0 for leg in self.swings])
 
+    def shares(self, events: Iterable[tuple[float, str]]) -> list[tuple[float, str]]:
+        """The events inside the clip, timed from 0 to 1. One on a join is the later clip's."""
+        shares = (((time - self.start) / self.length, name) for time, name in events)
+        return [(share, name) for share, name in shares if -1e-6 < share < 1 - 1e-6]
+
     def swings_within(self, leg: int) -> Floats:
         """The swings of a leg that are at least partly inside the clip."""
         lifts, lands = self.swings[leg].T
         inside = (lands > self.start + 1e-6) & (lifts < self.end - 1e-6)
         return np.asarray(self.swings[leg][inside])
+
+
+def blank_rows(body: BodyModel, count: int) -> ClipRow:
+    """Rows of zeros, which end with the offsets that acting may give each joint."""
+    return ClipRow(np.zeros((count, ClipRow.width + len(body.solver_rig.parents) * Point.width)))
 
 
 def goal_clip_of(
@@ -93,10 +103,9 @@ def goal_clip_of(
     """One segment of a take, timed from its start."""
     part, body = locomotion.parts[segment], locomotion.timeline.body
     began = locomotion.timeline.segments[segment].start
-    width = ClipRow.width + len(body.solver_rig.parents) * Point.width
 
     def rows(times: Floats) -> Floats:
-        found = ClipRow(np.zeros((len(times), width)))
+        found = blank_rows(body, len(times))
         found.goals.values[:] = _sampled(part.goals, times)
         if acting is not None:
             seconds = began + times * body.time_scale
@@ -130,22 +139,6 @@ def on_the_spot(rows: Floats) -> Floats:
 def locomotion_of(take: Take) -> LocomotionPlan:
     """The locomotion of a short take that is made for a clip."""
     return plan_locomotion(take._timeline(), 0, steady=True)
-
-
-def solved(body: BodyModel, rows: Floats, solids: Solids) -> tuple[Floats, Floats]:
-    """A `Motion`'s rotations and shifts, one frame for each row. Goals alone will do."""
-    # The solver blends four rows at a time, so each is given four times.
-    goals, room, acts = (
-        np.ascontiguousarray(part.repeat(4, axis=0))
-        for part in np.split(rows, np.cumsum([Goals.width, ReachMargin.width]), axis=1)
-    )
-    acting, width = SILENCE, acts.shape[1]
-    if acts.any():
-        shape = np.array([[0, len(acts), 0, width]], np.int64)
-        values = acts.astype(np.float32).ravel()
-        acting = PackedTracks(np.array([[0.0, 1.0, np.inf]]), shape, np.arange(width), values)
-    script = SolverInput(0.0, 1.0, goals, room, solids, acting, SILENCE)
-    return solve(body.solver_rig, script, 4.0 * np.arange(len(rows)) + 1, body.size)
 
 
 def _sampled(table: LazyRows, times: Floats) -> Floats:

@@ -12,11 +12,11 @@ import numpy as np
 
 from purrform.body.bulk import bulk_of
 from purrform.body.model import BodyModel
-from purrform.export.game_clips.goal_clip import FLAT, ClipRow, GoalClip
+from purrform.export.game_clips.goal_clip import FLAT, GoalClip, blank_rows
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, b_spline, lengths, rates, turned
 from purrform.geometry.filters import runs, saturate
-from purrform.geometry.vec_quat import PlanVector, Point
+from purrform.geometry.vec_quat import PlanVector
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT, blur
 from purrform.locomotion.drift import Drift
 from purrform.locomotion.footsteps.foot_locking import Steps, footprints
@@ -37,7 +37,7 @@ _NECK_LOOK, _EYE_LOOK = 0.6, 0.25  # shares of the head's turn
 _GIRDLES = np.array([-0.5, 0.5])  # hind and front, in trunks from the middle
 
 
-class Course(Channels):
+class RootTrack(Channels):
     """What is asked of the animal at each of the `ticks`."""
 
     root: PlanVector
@@ -68,7 +68,7 @@ def bent(body: BodyModel, bend: Floats) -> Floats:
 def manoeuvre(
     body: BodyModel,
     length: float,
-    course: Course,
+    course: RootTrack,
     gaits: Blend,
     swings: Sequence[Floats],
     placed: Callable[[int, Steps], Steps] = lambda _, steps: steps,
@@ -84,10 +84,9 @@ def manoeuvre(
     goals.head.yaw += course.look
     goals.neck.yaw += _NECK_LOOK * course.look
     goals.eyes += _EYE_LOOK * course.look
-    width = ClipRow.width + len(body.solver_rig.parents) * Point.width
 
     def rows(times: Floats) -> Floats:
-        found = ClipRow(np.zeros((len(times), width)))
+        found = blank_rows(body, len(times))
         found.goals.values[:] = b_spline(goals.values, (times + _BEFORE) * TICKS_PER_UNIT)
         return found.values
 
@@ -95,7 +94,7 @@ def manoeuvre(
     return GoalClip(rows, 0.0, length, tuple(own - _BEFORE for own in taken))
 
 
-def _route(body: BodyModel, course: Course) -> Route:
+def _route(body: BodyModel, course: RootTrack) -> Route:
     count, heading = len(course.values), course.heading
     middle = course.root.values + course.shift.values
     headings = heading[:, None] + np.outer(course.bend, _GIRDLES)

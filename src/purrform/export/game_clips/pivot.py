@@ -11,7 +11,7 @@ import numpy as np
 
 from purrform.body.model import BodyModel
 from purrform.export.game_clips.goal_clip import GoalClip
-from purrform.export.game_clips.manoeuvre import Course, bent, manoeuvre, ticks
+from purrform.export.game_clips.manoeuvre import RootTrack, bent, manoeuvre, ticks
 from purrform.export.game_clips.strides import gait_of, narrowness, tempo_of
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, turned
@@ -53,7 +53,7 @@ def pivot(body: BodyModel, turn: float) -> GoalClip:
         gone = ((times - delay) / (edges[-1] - beat / 3)).clip(0, 1)
         return np.asarray(turn * ease(gone + _EVEN * np.sin(math.tau * gone) / math.tau))
 
-    front, hind, course = swung(0.0), swung(_HIPS), Course.zeros(len(times))
+    front, hind, course = swung(0.0), swung(_HIPS), RootTrack.zeros(len(times))
     effort = ease(times, 0.0, _GLANCE) * ease(times, length, length / 2)
     course.heading = (front + hind) / 2
     course.bend = bent(body, front - hind + effort * saturate(turn - front, _BEND))

@@ -11,7 +11,7 @@ import numpy as np
 from purrform.body.model import BodyModel
 from purrform.export.game_clips.goal_clip import GOAL, GoalClip
 from purrform.export.game_clips.loops import looped
-from purrform.export.game_clips.manoeuvre import Course, bent, integral, manoeuvre, ticks
+from purrform.export.game_clips.manoeuvre import RootTrack, bent, integral, manoeuvre, ticks
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead
 from purrform.geometry.filters import ease
@@ -122,7 +122,7 @@ def change(body: BodyModel, old: Stride, new: Stride) -> GoalClip:
     def mixed(before: Floats | float, after: Floats | float) -> Floats:
         return np.asarray(before + np.multiply.outer(share, after - before))
 
-    course = Course.zeros(len(times))
+    course = RootTrack.zeros(len(times))
     course.root.z = integral(mixed(old.speed, new.speed))
     course.style.values[:] = mixed(np.array(astuple(old.style)), np.array(astuple(new.style)))
     # Each leg gains or loses less than half a stride.
@@ -178,8 +178,8 @@ def _swings(times: Floats, clock: Floats, middles: Floats, shares: Floats) -> li
     return found
 
 
-def _straight(stride: Stride, under_way: Floats) -> Course:
-    course = Course.zeros(len(under_way))
+def _straight(stride: Stride, under_way: Floats) -> RootTrack:
+    course = RootTrack.zeros(len(under_way))
     course.root.z = integral(stride.speed * under_way)
     course.style.values[:] = np.outer(under_way, astuple(stride.style))
     return course

@@ -13,7 +13,7 @@ from purrform.export.game_clips.goal_clip import GoalClip, goal_clip_of
 from purrform.export.game_clips.loops import looped, mismatches
 from purrform.export.outputs import checked_span
 from purrform.geometry.arrays import Bools, Floats
-from purrform.playback.plan import Plan, plan
+from purrform.playback.plan import Plan, internals, plan
 from purrform.take.document import Take
 
 _SHORTEST = 1.0  # time units
@@ -51,11 +51,12 @@ def take_loop(loop: TakeLoop) -> tuple[ClipEntry, tuple[str, ...]]:
             f"The span {start:g} to {end:g} s crosses the cut between two paths at "
             f"{cuts[0]:.2f} s. Choose a span on one side of it."
         )
-    evaluator, segment = planned._evaluator, int(np.searchsorted(planned.cuts, start, "right"))
+    locomotion, evaluator = internals(planned)
+    segment = int(np.searchsorted(planned.cuts, start, "right"))
     began, over = [0.0, *planned.cuts, planned.duration][segment : segment + 2]
-    time_scale = evaluator.timeline.body.time_scale
+    time_scale = planned.rig.time_scale
     goal_clip = replace(
-        goal_clip_of(planned._locomotion, segment, evaluator.acting), solids=evaluator.solids
+        goal_clip_of(locomotion, segment, evaluator.acting), solids=evaluator.solids
     )
     goal_clip = goal_clip.cut(0.0, (over - began) / time_scale)
     first, last, unlike = _snapped(
@@ -81,10 +82,11 @@ def _snapped(
     planned: Plan, goal_clip: GoalClip, began: float, wanted: Floats
 ) -> tuple[float, float, float]:
     """Two times near the wanted ones, in the same gait or posture, and how unlike they are."""
-    time_scale, length = planned._evaluator.timeline.body.time_scale, float(np.ptp(wanted))
+    _, evaluator = internals(planned)
+    time_scale, length = planned.rig.time_scale, float(np.ptp(wanted))
     changes = [(span.start - began) / time_scale for span in planned.gaits]
     names = np.array([span.name for span in planned.gaits])
-    gaits = list(planned._evaluator.timeline.body.species.gaits)
+    gaits = list(evaluator.timeline.body.species.gaits)
 
     def doing(times: Floats) -> Floats:
         return names[np.searchsorted(changes, times, "right") - 1]
@@ -95,7 +97,7 @@ def _snapped(
     )
     for swings in goal_clip.swings:
         rests = rests[_is_clear(swings, rests)]
-    for each in planned._evaluator.performances:  # a donor's action is kept whole, or left out
+    for each in evaluator.performances:  # a donor's action is kept whole, or left out
         rests = rests[
             (rests * time_scale <= each.opens - began) | (rests * time_scale >= each.closes - began)
         ]

@@ -21,6 +21,7 @@ _HELD = (34.0, 58.0)  # time units that a held loop may last: a few breaths, and
 _ACTION = 150.0  # time units of an action, of which the middle half is surely only held
 _ASTIR = (0.04, 0.15)  # hip heights and radians from a held posture: more than its breathing
 _EASING = (2.5, 1.5)  # time units kept after the body has settled, and before it stirs
+_STAND = 4.0  # time units of the stand that an action is placed in
 _STEP = 0.25  # time units between the times that are tried
 
 _LENGTH = 48.0  # time units of a path, with what it is made for in the middle
@@ -35,7 +36,7 @@ _FALL, _FLUTTER, _FALLING = 0.68, 0.06, 6.0  # shares of a flight, and time unit
 
 def posture(rig: Rig, action: str, stand: GoalClip) -> tuple[GoalClip, GoalClip, GoalClip]:
     """Getting into an action from `stand`, holding it, and getting up."""
-    take = standing(rig, 4.0).with_action(action, 0.0, _ACTION * measure(rig).time_scale)
+    take = performing(rig, action, _ACTION * rig.time_scale)
     locomotion = locomotion_of(take)
     goal_clip, (timed,) = (
         goal_clip_of(locomotion),
@@ -58,8 +59,13 @@ def posture(rig: Rig, action: str, stand: GoalClip) -> tuple[GoalClip, GoalClip,
 
 
 def standing(rig: Rig, duration: float) -> Take:
-    still = Recording(np.linspace(0, duration * measure(rig).time_scale, 9), np.zeros((9, 3)))
+    still = Recording(np.linspace(0, duration * rig.time_scale, 9), np.zeros((9, 3)))
     return Take(rig).with_path(still)
+
+
+def performing(rig: Rig, action: str, seconds: float) -> Take:
+    """A take of one action, on the spot."""
+    return standing(rig, _STAND).with_action(action, 0.0, seconds)
 
 
 def idle(rig: Rig) -> GoalClip:

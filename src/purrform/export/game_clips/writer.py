@@ -14,17 +14,16 @@ from purrform.body.loader import load_rig
 from purrform.body.model import measure
 from purrform.errors import PurrformError, require_known
 from purrform.export.game_clips import page
-from purrform.export.game_clips.bake import (
-    bake,
-    frame_count,
+from purrform.export.game_clips.bake import bake, frames_in
+from purrform.export.game_clips.blends import blends
+from purrform.export.game_clips.catalogue import clip_names, left_out, standard_clips
+from purrform.export.game_clips.entry import LOOP, ClipEntry
+from purrform.export.game_clips.manifest import (
     listing_of,
     manifest,
     refuse_changed,
     with_digests,
 )
-from purrform.export.game_clips.blends import blends
-from purrform.export.game_clips.catalogue import clip_names, left_out, standard_clips
-from purrform.export.game_clips.entry import LOOP, ClipEntry
 from purrform.export.game_clips.take_loop import TakeLoop, take_loop
 from purrform.export.keys import DEFAULT_FPS, Keys, Progress, refuse_too_many
 from purrform.export.model_formats import MODEL_FORMATS, ModelFormat, Placement
@@ -33,14 +32,13 @@ from purrform.files.atomic import check_writable, replacing
 from purrform.files.guard import guarded, note_inputs
 from purrform.files.output_set import recover, replace_set
 from purrform.formats.gltf.document import Document, NodeTrack
-from purrform.formats.gltf.nodes import local_trs
+from purrform.formats.gltf.nodes import TRS_PATHS, local_trs
 from purrform.geometry.arrays import Floats
 from purrform.rig.model import Rig
 from purrform.rig.retarget.node_tracks import node_document, node_tracks
 from purrform.rig.skeleton import Motion
 from purrform.take.edits import recast
 
-_PATHS = ("translation", "rotation", "scale")
 _ROUNDING, _STILL = 1e-5, 1e-6  # shares of a value: between the ends of a loop, and over a track
 
 
@@ -145,9 +143,7 @@ def _made(
     progress: Progress | None,
 ) -> _Made:
     names, clashes = _free_names(rig, [entry.name for entry in entries])
-    frames = sum(
-        frame_count(entry.goal_clip.length * measure(rig).time_scale, fps) for entry in entries
-    )
+    frames = sum(frames_in(entry.goal_clip.length * rig.time_scale, fps) for entry in entries)
     refuse_too_many(frames, len(rig.skeleton.names))
 
     clips = []
@@ -268,8 +264,8 @@ def _at_rest(document: Document, tracks: Sequence[NodeTrack], frames: int) -> li
         for animation in document.json.get("animations", []):
             for channel in animation["channels"]:
                 node, path = channel["target"].get("node"), channel["target"]["path"]
-                if node is not None and path in _PATHS and (node, path) not in keyed:
-                    rest = local_trs(document.item("nodes", node))[_PATHS.index(path)]
+                if node is not None and path in TRS_PATHS and (node, path) not in keyed:
+                    rest = local_trs(document.item("nodes", node))[TRS_PATHS.index(path)]
                     still.append(NodeTrack(node, path, np.broadcast_to(rest, (frames, len(rest)))))
                     keyed.add((node, path))
     return still

@@ -13,6 +13,7 @@ VISIBILITY = "KHR_node_visibility"
 _ROUNDING = 1.002  # the ratio of a scale's axes that exporters' noise explains
 
 World = Mapping[int, Floats]  # a pose: each node's (4, 4) matrix
+TRS_PATHS = ("translation", "rotation", "scale")  # in the order of `local_trs`
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from purrform.geometry.curves import lengths
 from purrform.layers.clips import LONGEST, Layer
 from purrform.playback import mixer
 from purrform.playback.bird import Colliders
-from purrform.playback.plan import Plan
+from purrform.playback.plan import Plan, internals
 from purrform.rig.skeleton import Motion
 from purrform.stage.bird import Bird
 from purrform.stage.bird_physics import RATE, BirdState
@@ -30,7 +30,7 @@ def pose_live(
     seconds in at this instant, wherever it is placed.
     """
     require_within("A time in the take, in seconds,", seconds, 0, max(LONGEST, planned.duration))
-    evaluator, times = planned._evaluator, np.array([seconds], float)
+    (_, evaluator), times = internals(planned), np.array([seconds], float)
     if layer is None:
         return evaluator.pose(times)
     playing = mixer.timed_clips([layer], planned.rig, evaluator.timeline)
@@ -42,7 +42,8 @@ def pose_live(
 def warm(planned: Plan, seconds: float) -> None:
     """Do now what `pose_live` would have to do for the frames around a time, and soon after it."""
     now = min(max(seconds, 0.0), max(LONGEST, planned.duration))
-    planned._evaluator.prepare(max(now - _BEHIND, 0.0), now + _AHEAD)
+    _, evaluator = internals(planned)
+    evaluator.prepare(max(now - _BEHIND, 0.0), now + _AHEAD)
 
 
 class LiveBird:

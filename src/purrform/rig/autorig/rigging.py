@@ -28,8 +28,6 @@ from purrform.rig.autorig.welded import Welded, weld
 from purrform.rig.model_names import model_names
 from purrform.species.catalogue import Preset, SpeciesFile, species_for
 
-__all__ = ["armature_of", "auto_rigged", "bound", "rebound", "resized"]
-
 Progress = Callable[[int, int], None]  # called with the work done and the work in all
 
 _FITTED, _WEIGHTED, _DONE = 6, 9, 10  # tenths of the work

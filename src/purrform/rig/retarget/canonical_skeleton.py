@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from purrform.formats.gltf.nodes import Tree, World
 from purrform.geometry.arrays import Floats
@@ -24,6 +25,11 @@ _PAD = 0.04  # of a leg's length: skin this near the lowest is the underside of 
 _HOLDS = 0.35  # a joint with less weight than this on every vertex is only a tip
 _REVERSED = -0.3  # of a bone: how far beyond its joint the middle of its skin lies, at most
 _LYING_BACK = 0.6  # radians, of a foot as its paw lands
+
+
+def rotation_about(axis: Floats, angle: float) -> Floats:
+    """A matrix for `Joint.swing`. The axis may have any length."""
+    return np.asarray(Rotation.from_rotvec(angle * unit(axis)).as_matrix())
 
 
 @dataclass(eq=False)
@@ -51,6 +57,11 @@ class Joint:
         pivot = self.point
         for each in self.below():
             each.point, each.turn = pivot + by @ (each.point - pivot), by @ each.turn
+
+    def shift(self, by: Floats) -> None:
+        """Move this joint, and all that it carries."""
+        for each in self.below():
+            each.point = each.point + by
 
     def carry(self, points: Floats) -> Floats:
         """Points of the pose that was joined, moved as this joint has been since."""

@@ -25,12 +25,12 @@ from purrform.rig.normalise import (
 from purrform.rig.retarget.canonical_skeleton import CanonicalSkeleton, Joint
 from purrform.rig.retarget.extra_nodes import Attachments, attach
 from purrform.rig.retarget.leg_roles import RoleRule, assign_roles
-from purrform.rig.retarget.rest_pose import evened, mirror_gap, shift, square, squarest
+from purrform.rig.retarget.rest_pose import evened, mirror_gap, square, squarest
 from purrform.rig.retarget.struts import find_struts
 from purrform.rig.retarget.wings_and_jaw import close_up
 from purrform.rig.single_animal import without_floors
 from purrform.rig.skeleton import Anatomy, Eyelid, Leg, Skeleton
-from purrform.rig.skin import SkinnedMesh, SkinPoints, joint_nodes, read_meshes
+from purrform.rig.skin import SkinnedMesh, SkinPoints, joint_nodes, read_meshes, sphere_directions
 
 _MAX_POINTS = 64  # in the hull of a sole
 _PITCH_WEIGHT = 4.0  # a paw mostly rolls from heel to toe, so its side view matters most
@@ -209,7 +209,7 @@ def _ground(
     middle = np.mean([leg.joints["lower"].point[2] for leg in body.legs])
     offset = np.array([0.0, -lowest, (hind + fore) / 2 - origin[2] - middle])
     offset[abs(offset) < 0.4 * _PLACED * body.size] = 0.0
-    shift(body.spine[0], offset)
+    body.spine[0].shift(offset)
     return _matrix_of(axes, 0.0 - origin)
 
 
@@ -299,17 +299,10 @@ def _thin_hull(points: Floats) -> Floats:
     axes = np.vstack([np.eye(3), -np.eye(3)])
     pitch = np.linspace(0, 2 * np.pi, 180, endpoint=False)
     side_view = _PITCH_WEIGHT * np.stack([0 * pitch, np.cos(pitch), np.sin(pitch)], axis=1)
-    directions = np.vstack([axes, side_view, _sphere(400)])
+    directions = np.vstack([axes, side_view, sphere_directions(400)])
     corners = points[[(points @ direction).argmax() for direction in directions]]
     reach = corners @ directions.T
     chosen = list(range(len(axes)))
     while len(chosen) < _MAX_POINTS:
         chosen.append(int((reach.diagonal() - reach[chosen].max(0)).argmax()))
     return np.unique(corners[chosen], axis=0)
-
-
-def _sphere(count: int) -> Floats:
-    """Evenly spread unit vectors, on a golden-angle spiral."""
-    y = np.linspace(-1, 1, count)
-    angle, radius = np.pi * (3 - np.sqrt(5)) * np.arange(count), np.sqrt(1 - y * y)
-    return np.stack([radius * np.cos(angle), y, radius * np.sin(angle)], axis=1)

@@ -13,7 +13,7 @@ from purrform.rig.skeleton import Motion
 from purrform.runtime.cache import cached_on_owner
 
 
-def clip_names(rig: Rig) -> tuple[str, ...]:
+def animation_names(rig: Rig) -> tuple[str, ...]:
     """The names of the model's animations, in order, without any armature's name before them."""
     with rig.binding.model.distrusted():
         names = [each.get("name") for each in rig.binding.model.json.get("animations", [])]
@@ -38,7 +38,9 @@ def model_clip(rig: Rig, index: int) -> Motion:
         if node is not None and joint != rig.anatomy.root:
             changes[joint] = to_stage @ played[node] @ np.linalg.inv(to_stage @ rest[node])
     if not np.isfinite(changes).all():
-        raise PurrformError(f"The animation {clip_names(rig)[index]} has keys that are no numbers.")
+        raise PurrformError(
+            f"The animation {animation_names(rig)[index]} has keys that are no numbers."
+        )
     for joint, parent in enumerate(skeleton.parents.tolist()):
         if nodes[joint] is None and parent >= 0:
             changes[joint] = changes[

@@ -36,7 +36,7 @@ def retargeted(donor: Rig, motion: Motion, rig: Rig) -> Motion:
     planted = ease(soles, *_PLANTED)
     moves = scale * (places - donor.skeleton.rest)
     # Heads reach the floor by different turns, since necks are carried high or level.
-    chins = edits.skin_heights(donor, places, turns, edits.below(donor, donor.anatomy.head))
+    chins = edits.skin_heights(donor, places, turns, donor.skeleton.subtree(donor.anatomy.head))
     chins = np.nan_to_num(chins / donor.hip_height, posinf=_STOOPING[0])
     posed = _stooped(rig, _turned(donor, turns, rig, motion.times), donor, chins)
     posed = _placed(rig, posed, donor, moves, planted)
@@ -50,7 +50,7 @@ def retargeted(donor: Rig, motion: Motion, rig: Rig) -> Motion:
             posed = edits.raised(rig, posed, joint, after, [after], lying)
     posed = _planted(rig, posed, donor, moves, soles, planted * (1 - lying[:, None]))
     if anatomy.neck:
-        head, aim = edits.below(rig, anatomy.head), posed.world()[1][:, anatomy.head]
+        head, aim = rig.skeleton.subtree(anatomy.head), posed.world()[1][:, anatomy.head]
         posed = edits.raised(rig, posed, anatomy.neck[0], anatomy.head, head)
         posed = edits.turned_to(posed, anatomy.head, aim)
     return posed
@@ -142,7 +142,7 @@ def _stooped(rig: Rig, posed: Motion, donor: Rig, chins: Floats) -> Motion:
 def _bowed(rig: Rig, posed: Motion, chins: Floats, shares: Floats) -> Motion:
     """The trunk tips about the hips, until the head is as near the floor as the donor's."""
     anatomy, (places, turns) = rig.anatomy, posed.world()
-    own = edits.skin_heights(rig, places, turns, edits.below(rig, anatomy.head))
+    own = edits.skin_heights(rig, places, turns, rig.skeleton.subtree(anatomy.head))
     if not np.isfinite(own).all():
         return posed
     hips = places[:, [leg.upper for leg in anatomy.legs[::2]]].mean(1)

@@ -12,6 +12,7 @@ from purrform.geometry.filters import envelope, smooth
 from purrform.geometry.quaternions import inverse, multiply, rotate
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
+from purrform.rig.skin import sphere_directions
 from purrform.runtime.cache import cached_on_owner
 
 _SKIN_POINTS = 48  # of each joint's skin, that stand for it
@@ -92,18 +93,9 @@ def skin_heights(rig: Rig, places: Floats, turns: Floats, joints: Sequence[int])
 def muzzle(rig: Rig) -> Floats:
     """From the head's joint to its foremost skin, at rest."""
     head, skins, rest = rig.anatomy.head, _skins(rig), rig.skeleton.rest
-    own = (skins[joint] + rest[joint] - rest[head] for joint in below(rig, head))
+    own = (skins[joint] + rest[joint] - rest[head] for joint in rig.skeleton.subtree(head))
     points = np.concatenate([[(0.0, 0.0, _TINY)], *own])
     return np.asarray(points[points[:, 2].argmax()])
-
-
-def below(rig: Rig, joint: int) -> list[int]:
-    """A joint, and all that hang from it."""
-    found = [joint]
-    for other, parent in enumerate(rig.skeleton.parents.tolist()):
-        if parent in found:
-            found.append(other)
-    return found
 
 
 def raised(
@@ -160,8 +152,6 @@ def _skins(rig: Rig) -> list[Floats]:
     """The outermost points of each joint's skin, from that joint."""
     points = np.concatenate([part.positions for part in rig.parts])
     owners = np.concatenate([part.owners for part in rig.parts])
-    heights = np.linspace(-1, 1, _SKIN_POINTS)
-    angles, radii = np.pi * (3 - 5**0.5) * np.arange(_SKIN_POINTS), np.sqrt(1 - heights**2)
-    ways = np.column_stack([radii * np.cos(angles), heights, radii * np.sin(angles)])
+    ways = sphere_directions(_SKIN_POINTS)
     skins = (points[owners == joint] - rest for joint, rest in enumerate(rig.skeleton.rest))
     return [own[np.unique((own @ ways.T).argmax(0))] if len(own) else own for own in skins]

@@ -10,7 +10,6 @@ from itertools import pairwise, product
 
 import numpy as np
 from scipy.spatial import KDTree
-from scipy.spatial.transform import Rotation
 
 from purrform.errors import PurrformError
 from purrform.formats.gltf.nodes import Tree, World, is_even, label, local_matrix, unevenness
@@ -19,10 +18,16 @@ from purrform.geometry.curves import arc_length, lengths, unit
 from purrform.rig.anatomy_map import Roles
 from purrform.rig.joined_mesh import has_skin
 from purrform.rig.normalise import paired_legs, places, upright
-from purrform.rig.retarget.canonical_skeleton import CanonicalSkeleton, Joint, JointedLeg
+from purrform.rig.retarget.canonical_skeleton import (
+    CanonicalSkeleton,
+    Joint,
+    JointedLeg,
+    rotation_about,
+)
 from purrform.rig.retarget.extra_nodes import Attachments
 from purrform.rig.skin import SkinnedMesh, SkinPoints
 
+_X, _Y, _Z = np.eye(3)
 _MIRROR = np.array([-1.0, 1.0, 1.0])
 _MILD = 1.25  # the greatest ratio of a scale's axes that is evened out
 _BETTER = 0.01  # leg lengths by which the bind pose must be the squarer
@@ -54,7 +59,7 @@ def square(
         skin = skin_points.held_by(family(joint))
         if not len(skin):
             return True
-        return mirror_gap(skin, np.eye(3)[0], _index(skin_points.points)) > _LOPSIDED * body.size
+        return mirror_gap(skin, _X, _index(skin_points.points)) > _LOPSIDED * body.size
 
     def strays(chain: list[Joint]) -> bool:
         return bool(chain) and lopsided(chain[0], max(abs(joint.point[0]) for joint in chain))
@@ -68,7 +73,7 @@ def square(
         _straighten(body.spine)
         for joint, (left, right) in zip((body.spine[0], body.spine[-1]), pairs, strict=True):
             across = _top(left).point - _top(right).point
-            joint.swing(_about(2, -math.atan2(across[1], across[0])))
+            joint.swing(rotation_about(_Z, -math.atan2(across[1], across[0])))
         _straighten(body.spine)
     for chain, wanted in ((nape, neck), (body.tail, tail)):
         if chain and (wanted or trunk):
@@ -130,11 +135,6 @@ def mirror_gap(points: Floats, normal: Floats, index: KDTree | None = None) -> f
     return float(np.mean(gaps))
 
 
-def shift(joint: Joint, by: Floats) -> None:
-    for each in joint.below():
-        each.point = each.point + by
-
-
 def _index(points: Floats) -> KDTree:
     return KDTree(points, balanced_tree=False)  # quicker to build, and it is asked little
 
@@ -152,7 +152,7 @@ def _lowest(leg: JointedLeg) -> float:
 
 
 def _straighten(chain: list[Joint]) -> None:
-    shift(chain[0], chain[0].point * (-1, 0, 0))
+    chain[0].shift(chain[0].point * (-1, 0, 0))
     for joint, after in pairwise(chain):
         bone = after.point - joint.point
         joint.swing(_between(bone, bone * (0, 1, 1)))
@@ -161,18 +161,11 @@ def _straighten(chain: list[Joint]) -> None:
 def _between(start: Floats, end: Floats) -> Floats:
     """The least rotation from one direction to another."""
     axis = np.cross(start, end)
-    angle = math.atan2(np.linalg.norm(axis), start @ end)
-    turn: Floats = Rotation.from_rotvec(angle * unit(axis)).as_matrix()
-    return turn
+    return rotation_about(axis, math.atan2(np.linalg.norm(axis), start @ end))
 
 
 def _top(leg: JointedLeg) -> Joint:
     return next(iter(leg.joints.values()))
-
-
-def _about(axis: int, angle: float) -> Floats:
-    turn: Floats = Rotation.from_rotvec(angle * np.eye(3)[axis]).as_matrix()
-    return turn
 
 
 def _face_forward(joint: Joint, skin: Floats, noise: float) -> None:
@@ -180,11 +173,11 @@ def _face_forward(joint: Joint, skin: Floats, noise: float) -> None:
     if not len(skin):
         return
     points = joint.carry(skin)
-    if mirror_gap(points, np.eye(3)[0]) < noise:
+    if mirror_gap(points, _X) < noise:
         return
     aside, _, ahead = points.mean(0) - joint.point
     if ahead > 0 and abs(aside) > _TURNED * ahead:  # too far round for the search below
-        joint.swing(_about(1, -math.atan2(aside, ahead)))
+        joint.swing(rotation_about(_Y, -math.atan2(aside, ahead)))
         points = joint.carry(skin)
     points -= points.mean(0)
     index = _index(points)
@@ -220,7 +213,7 @@ def _match(left: JointedLeg, right: JointedLeg, lift: float) -> None:
     sides = ((left, np.ones(3)), (right, _MIRROR))
     top = mean(left.joints[roles[0]].point, right.joints[roles[0]].point, 0.5)
     for leg, side in sides:
-        shift(_top(leg), top * side - leg.joints[roles[0]].point)
+        _top(leg).shift(top * side - leg.joints[roles[0]].point)
     for role, after in pairwise(roles):
         ours, theirs = (leg.joints[after].point - leg.joints[role].point for leg, _ in sides)
         wanted = mean(unit(ours), unit(theirs))
@@ -234,7 +227,7 @@ def _match(left: JointedLeg, right: JointedLeg, lift: float) -> None:
         _unfold(leg)
         reach = _reach(leg)
         excess = math.asin(reach) - math.asin(np.clip(reach, -_UNDER, _UNDER))
-        leg.joints["upper"].swing(_about(0, excess))
+        leg.joints["upper"].swing(rotation_about(_X, excess))
         if leg.paw is leg.joints["toes"]:
             leg.paw.swing(_between(paw, flat * side) @ leg.paw.turn.T)
 
@@ -259,11 +252,11 @@ def _level(body: CanonicalSkeleton) -> None:
         ahead = np.array([leg.joints["toes"].point[2] for leg in body.legs])
         rise, run = (float(values[1::2].mean() - values[::2].mean()) for values in (lows, ahead))
         if abs(rise) > _NOISE * body.size:
-            body.spine[0].swing(_about(0, math.atan2(rise, abs(run))))
+            body.spine[0].swing(rotation_about(_X, math.atan2(rise, abs(run))))
     lows = np.array([_lowest(leg) for leg in body.legs])
     for leg, low in zip(body.legs, lows, strict=True):
         if abs(low - lows.mean()) > _NOISE * body.size:
-            shift(_top(leg), np.array([0, lows.mean() - low, 0]))
+            _top(leg).shift(np.array([0, lows.mean() - low, 0]))
 
 
 def _bind_pose(

@@ -16,10 +16,10 @@ from purrform.errors import PurrformError
 from purrform.formats.gltf.animation import sample_axes
 from purrform.formats.gltf.nodes import Tree, World
 from purrform.geometry.arrays import Bools, Floats
-from purrform.geometry.curves import lengths, unit
+from purrform.geometry.curves import lengths
 from purrform.rig.anatomy_map import Roles
 from purrform.rig.bone_names import telling_words
-from purrform.rig.retarget.canonical_skeleton import CanonicalSkeleton, Joint
+from purrform.rig.retarget.canonical_skeleton import CanonicalSkeleton, Joint, rotation_about
 from purrform.rig.skin import SkinnedMesh, SkinPoints
 
 _MOST_CLIPS, _FRAMES = 24, 9  # that are looked at, and of each
@@ -28,17 +28,14 @@ _MOST_TRIANGLES, _FINE = 20_000, 500  # a part with more than the second is samp
 _GRID = np.array([(a, b, 4 - a - b) for a in range(5) for b in range(5 - a)]) / 4
 
 _WING_WORDS = {"wing", "flugel", "aile", "ala", "asa", "翼", "羽"}
-_SPAN, _NAMED_SPAN = (
-    0.7,
-    0.35,
-)  # how far a spread wing reaches from its root; less if it is named so
+# How far a spread wing reaches from its root; less if it is named so.
+_SPAN, _NAMED_SPAN = 0.7, 0.35
 _SPREAD = 0.45  # share of its length by which it reaches out sideways
 _SHEET = 2.0  # its breadth over its thickness
 _FOLDED = 0.3  # share of that sideways reach that is left in a clip that folds it
 _JOINTS = 0.25, 0.55  # shares of its length at which its elbow and wrist are looked for
-_ZIGZAG = np.radians(
-    [12.0, 168.0, 2.0]
-)  # of its arm, forearm and hand, outwards from straight back
+# The angles of its arm, forearm and hand, outwards from straight back.
+_ZIGZAG = np.radians([12.0, 168.0, 2.0])
 _SWEPT, _QUILLS = math.radians(5), math.radians(3)  # of a wing with no elbow, and of its fingers
 _DRAPES = np.radians([65.0, 50.0, 35.0, 20.0, 0.0])  # slopes of a folded wing down the flank
 _BURIED, _HEM = 0.35, 0.1  # share of it that may be in the trunk; its depth below the belly
@@ -142,10 +139,6 @@ def close_up(
             break
 
 
-def _about(axis: Floats, angle: float) -> Floats:
-    return np.asarray(Rotation.from_rotvec(angle * unit(axis)).as_matrix())
-
-
 def _spread_wings(figure: _Figure) -> Iterator[Joint]:
     """The roots of sheets of skin that reach out to one side of the trunk."""
     body = figure.body
@@ -211,11 +204,11 @@ def _fold(figure: _Figure, root: Joint) -> None:
     normal *= np.sign(
         normal @ (up - side * np.eye(3)[0] * np.sign(skin[far, 1] - root.point[1]) / 2)
     )
-    shoulder.swing(_about(np.cross(normal, up), math.acos(np.clip(normal[1], -1, 1))))
+    shoulder.swing(rotation_about(np.cross(normal, up), math.acos(np.clip(normal[1], -1, 1))))
 
     def point(joint: Joint, end: Floats, angle: float) -> None:
         x, _, z = end - joint.point
-        joint.swing(_about(up, side * (math.atan2(side * x, -z) - angle)))
+        joint.swing(rotation_about(up, side * (math.atan2(side * x, -z) - angle)))
 
     def tip(joint: Joint) -> Floats:
         ends = np.vstack([figure.points(figure.holds(joint.below())), joint.point])
@@ -233,7 +226,7 @@ def _fold(figure: _Figure, root: Joint) -> None:
     trunk = np.vstack([figure.points(figure.holds(body.spine)), body.spine[0].point])
     low, high = trunk.min(axis=0), trunk.max(axis=0)
     for slope in _DRAPES:  # the steepest that is out of the trunk, and off the ground when it lies
-        drape = _about(ahead, -side * slope)
+        drape = rotation_about(ahead, -side * slope)
         laid = flat @ drape.T + shoulder.point
         inside = lengths((2 * laid - low - high) / np.maximum(high - low, 1e-9)) < 1
         if inside.mean() < _BURIED and laid[:, 1].min() > low[1] - _HEM * body.size:
@@ -306,7 +299,7 @@ def _shut(figure: _Figure, jaw: Joint) -> bool:
     played = max(
         (lift for lift in lifts if gape / _OVERBITE < lift < _OVERBITE * gape), default=gape
     )
-    jaw.swing(_about(np.eye(3)[0], -played))
+    jaw.swing(rotation_about(np.eye(3)[0], -played))
     return True
 
 

@@ -25,7 +25,6 @@ from purrform.sprites.sprites import Loop, Sprites
 _FPS, _FPS_RANGE = 15, (1, 60)
 _FEWEST = 8  # frames in a clip, unless a rate is chosen: a small animal's stride is very brief
 _ALIGNED = math.radians(5)  # a turn that ends this near one of the directions ends in it
-_ON_A_JOIN = 1e-6  # of a clip's length
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,14 +98,14 @@ def _known(rig: Rig, names: Sequence[str]) -> tuple[str, ...]:
 
 
 def _frame_count(rig: Rig, entry: ClipEntry, fps: float | None) -> int:
-    seconds = entry.goal_clip.length * measure(rig).time_scale
+    seconds = entry.goal_clip.length * rig.time_scale
     return max(round(seconds * (fps or _FPS)), 2 if fps else _FEWEST)
 
 
 def _sampled(model: CartoonModel, entry: ClipEntry, count: int) -> _Frames:
     """A clip stops a frame short of the one that it leads to, and otherwise on its last pose."""
     body, goal_clip = measure(model.rig), entry.goal_clip
-    duration, repeats = goal_clip.length * body.time_scale, entry.after == entry.name
+    duration, repeats = goal_clip.length * body.time_scale, entry.repeats
     shares = np.linspace(0, 1, count + (entry.after is not None))
     lids = goal_clip.rows(goal_clip.start + shares * goal_clip.length)[:, GOAL.blink]
 
@@ -133,16 +132,14 @@ def _sampled(model: CartoonModel, entry: ClipEntry, count: int) -> _Frames:
 
 
 def _events(entry: ClipEntry) -> list[tuple[float, str]]:
-    """The clip's own events and its footfalls, in shares of it. One on a join is the next's."""
+    """The clip's own events and its footfalls, in shares of it."""
     goal_clip = entry.goal_clip
     footfalls = [
         (time, f"footfall-{leg}")
         for leg, swings in zip(LEG_NAMES, goal_clip.swings, strict=True)
         for time in swings[:, 1]
     ]
-    timed = (*entry.events, *footfalls)
-    shares = (((time - goal_clip.start) / goal_clip.length, name) for time, name in timed)
-    return [(share, name) for share, name in shares if -_ON_A_JOIN < share < 1 - _ON_A_JOIN]
+    return goal_clip.shares((*entry.events, *footfalls))
 
 
 def _box(model: CartoonModel, shots: Sequence[Shot], poses: int) -> Floats:
@@ -161,7 +158,7 @@ def _loop(
 ) -> Loop:
     entry, count = clip.entry, len(clip.poses)
     places = scale * clip.course[:, :3] @ view.axes()[:2].T * (1, -1)
-    repeats, ends = entry.after == entry.name, view.heading + clip.course[-1, 3]
+    repeats, ends = entry.repeats, view.heading + clip.course[-1, 3]
     facing = [
         each for each in views if abs(math.remainder(each.heading - ends, math.tau)) < _ALIGNED
     ]

@@ -7,7 +7,7 @@ import numpy as np
 from purrform.actions.body_fit import body_fit_of
 from purrform.body.model import measure
 from purrform.export.game_clips.goal_clip import POINTS, locomotion_of
-from purrform.export.game_clips.transitions import standing
+from purrform.export.game_clips.transitions import performing
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.chunks import TICKS_PER_UNIT
 from purrform.rig.model import Rig
@@ -34,7 +34,7 @@ class PoseSet:
 
 
 def twelve_poses(rig: Rig) -> PoseSet:
-    time_scale, walk, trot = measure(rig).time_scale, stride_of(rig, "walk"), stride_of(rig, "trot")
+    time_scale, walk, trot = rig.time_scale, stride_of(rig, "walk"), stride_of(rig, "trot")
     found = share(rig, walk, trot)
     rows, breaths = np.zeros((POSES, Goals.width)), np.zeros(POSES)
     rows[list(found.rows)] = list(found.rows.values())
@@ -80,7 +80,7 @@ def panting(rig: Rig, breaths: Floats) -> Floats:
 
 
 def full_cycles(rig: Rig, count: int) -> PoseSet:
-    time_scale, phases = measure(rig).time_scale, np.arange(count) / count
+    time_scale, phases = rig.time_scale, np.arange(count) / count
     breath = 0.5 + 0.5 * np.cos(2 * np.pi * phases)
     cycles = {}
     for gait in ("walk", "trot", "gallop"):
@@ -104,7 +104,7 @@ def full_cycles(rig: Rig, count: int) -> PoseSet:
 
 
 def _held(rig: Rig, action: str) -> Floats:
-    take = standing(rig, 4.0).with_action(action, 0.0, _LENGTH * measure(rig).time_scale)
+    take = performing(rig, action, _LENGTH * rig.time_scale)
     locomotion = locomotion_of(take)
     return np.asarray(
         rows_on_the_spot(locomotion, TICKS_PER_UNIT * np.linspace(*_HELD, 100)).mean(axis=0)

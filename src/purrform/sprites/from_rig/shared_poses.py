@@ -6,7 +6,7 @@ import numpy as np
 
 from purrform.body.model import measure
 from purrform.body.proportions import species_of
-from purrform.export.game_clips.goal_clip import FLAT, GOAL, POINTS, ClipRow, on_the_spot, solved
+from purrform.export.game_clips.goal_clip import FLAT, GOAL, POINTS, ClipRow, on_the_spot
 from purrform.export.game_clips.loops import steady_stride
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.curves import lookup
@@ -16,6 +16,7 @@ from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
 from purrform.solver.channels import Goals
 from purrform.solver.legs import LF, LH, RF, RH
+from purrform.solver.rows import solve_rows
 from purrform.sprites.sprites import CYCLES, POSES, SHARED
 
 PHASES = 96  # rows in a stride
@@ -125,7 +126,8 @@ def rows_on_the_spot(locomotion: LocomotionPlan, ticks: Floats) -> Floats:
 def posed(rig: Rig, rows: Floats) -> tuple[Floats, Floats]:
     """Joint positions (rows, joints, 3), in hip heights, and turns (rows, joints, 4)."""
     body = measure(rig)
-    motion = Motion(rig.skeleton, np.zeros(len(rows)), *solved(body, rows, FLAT))
+    solved = solve_rows(body.solver_rig, rows, FLAT, body.size)
+    motion = Motion(rig.skeleton, np.zeros(len(rows)), *solved)
     positions, turns = motion.world()
     return positions / body.size, turns
 

@@ -117,7 +117,7 @@ def describe_animal(rig: Rig) -> Animal:
 
 def _clip_count(rig: Rig) -> int:
     try:
-        return len(model_clips.clip_names(rig))
+        return len(model_clips.animation_names(rig))
     except PurrformError:  # a model whose animations are damaged can still be used without them
         return 0
 
