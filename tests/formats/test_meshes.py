@@ -16,6 +16,7 @@ from purrform.formats.gltf import primitives
 from purrform.formats.gltf.images import missing_textures
 from purrform.formats.gltf.nodes import read_tree
 from purrform.formats.gltf.writer import write_document
+from purrform.formats.meshes import obj
 from purrform.formats.models import read_model
 from purrform.formats.polygons import triangulate
 
@@ -92,6 +93,36 @@ def test_an_obj_keeps_its_names_coordinates_and_texture(tmp_path):
     assert validator_complaints(sent) == []
 
 
+@pytest.mark.parametrize("block", [1, 40, 10**6])
+def test_an_obj_may_mix_kinds_of_face_wherever_its_blocks_end(tmp_path, monkeypatch, block):
+    monkeypatch.setattr(obj, "_BLOCK", block)
+    text = f"g Lit\n{TRIANGLE}vn 0 0 1\nf 1//1 2//-1 3//1\nf 1 2\ng Dart\n"
+    text += "v 0 0 2 1\nv 2 1 2\nv 4 0 2\nv 2 4 2\nf -4/1/ -3// \\\n -2 -1/3\nl 1 2\nf 1 2 3\n"
+    text += "g Painted\nvt 0.5 0.25 0\nf 1/1/1 2/2/1 3/-1/1\n"
+    document = read_model(written(tmp_path / "a.obj", text))
+    kinds = {m["name"]: [*m["primitives"][0]["attributes"]] for m in document.json["meshes"]}
+    assert kinds == {
+        "Lit": ["POSITION", "NORMAL"],
+        "Dart": ["POSITION"],
+        "Painted": ["POSITION", "NORMAL", "TEXCOORD_0"],
+    }
+    assert area(document) == pytest.approx(6 + 3 * 0.5)
+    uvs = document.json["meshes"][2]["primitives"][0]["attributes"]["TEXCOORD_0"]
+    assert [0.5, 0.75] in document.accessor(uvs).tolist()
+
+
+@pytest.mark.parametrize(("encoding", "ending"), [("utf-8-sig", "\r"), ("utf-16", "\r\n")])
+def test_a_text_stl_keeps_its_solids_apart_however_it_was_saved(tmp_path, encoding, ending):
+    facet = "FACET NORMAL 0 0 1\nOUTER LOOP\nVERTEX 0 0 0\nVERTEX 2E0 0 0\nVERTEX\t0 1 0\nENDLOOP\n"
+    text = 2 * f"SOLID C\xf4te vertex\n{facet}ENDFACET\nENDSOLID solid\n"
+    document = read_model(written(tmp_path / "a.stl", text.replace("\n", ending).encode(encoding)))
+    assert [node["name"] for node in document.json["nodes"]] == [
+        "C\xf4te vertex",
+        "C\xf4te vertex_2",
+    ]
+    assert area(document) == 2
+
+
 def test_a_survey_far_from_the_origin_keeps_its_precision(tmp_path):
     text = "v 5000000.01 0 0 1 0 0\nv 5000000.02 0 0 1 0 0\nv 5000000.01 1 0 1 0 0\nf 1 2 3\n"
     document = read_model(written(tmp_path / "field.obj", text))
@@ -146,7 +177,8 @@ def test_concave_polygons_are_cut_inside_their_outlines():
         ("a.obj", "version https://git-lfs.github.com/spec/v1", "git lfs pull"),
         ("a.obj", TRIANGLE, "points but no faces"),
         ("a.ply", ply([]), "points but no faces"),
-        ("a.obj", TRIANGLE + "f 1 2 9\n", "damaged"),
+        *(("a.obj", f"{TRIANGLE}f 1 2 {n}\n", "damaged") for n in ("9", "0", "-4", "x")),
+        ("a.stl", "solid a\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendfacet\n", "cut short"),
         ("a.obj", TRIANGLE + "v nan 0 0\nf 1 2 4\n", "not three numbers"),
         ("a.ply", ply([(0, 1, 9)]), "lacks some of its vertices"),
         ("a.ply", ply([(0, 1, 2), (0, 2, 3)])[:-3], "cut short"),
@@ -172,6 +204,9 @@ def test_the_limits_hold_for_meshes_and_the_files_they_name(tmp_path, monkeypatc
     monkeypatch.setattr(primitives, "_MAX_TRIANGLES", 2)
     with pytest.raises(PurrformError, match="3 triangles"):
         read_model(written(tmp_path / "a.obj", TRIANGLE + "f 1 2 3 1 2\n"))
+    for stl in (bytes(80) + struct.pack("<I", 3) + bytes(150), "solid\n" + 3 * "endfacet\n"):
+        with pytest.raises(PurrformError, match="3 triangles"):
+            read_model(written(tmp_path / "a.stl", stl))
 
 
 @pytest.mark.parametrize(

@@ -140,6 +140,33 @@ def test_the_format_1_fixture_opens_as_it_was_saved():
     assert purrform.plan(take).duration > 10
 
 
+def contents(file):
+    """A model's JSON may be spelled anew, as 1 for 1.0."""
+    name, raw = file
+    if not name.endswith(".glb"):
+        return file
+    end = 20 + int.from_bytes(raw[12:16], "little")
+    return name, json.loads(raw[20:end]), raw[end:]
+
+
+def within(old, new):
+    """Whether every value of some JSON is also in the other, which may have more fields."""
+    if isinstance(old, dict):
+        return all(within(value, new[key]) for key, value in old.items())
+    return len(old) == len(new) and all(map(within, old, new)) if type(old) is list else old == new
+
+
+@pytest.mark.parametrize("number", range(1, schema.FORMAT + 1))
+def test_each_formats_fixture_is_saved_again_with_all_that_it_held(tmp_path, number):
+    fixture = FORMAT_1.with_name(f"format-{number}.purr")
+    save(load(fixture), tmp_path / "again.purr")
+    old, new = unzipped(fixture), unzipped(tmp_path / "again.purr")
+    entry = json.loads(old.pop("take.json"))
+    assert entry.pop("format") == number
+    assert within(entry, json.loads(new.pop("take.json")))
+    assert list(map(contents, sorted(old.items()))) == list(map(contents, sorted(new.items())))
+
+
 def test_the_format_2_fixture_keeps_its_preset_and_gaits(tmp_path):
     save(load(FORMAT_2), tmp_path / "again.purr")
     take = load(tmp_path / "again.purr")

@@ -126,12 +126,12 @@ def _geometries(tree: Hierarchy, name: str) -> dict[int, Geometry]:
     geometries, triangles = {}, 0
     for index in _shown(tree, list(sources)):
         # A triangle has at most three corners to itself.
-        check_triangle_count(
-            name, triangles + sources[index].record.count("PolygonVertexIndex") // 3
-        )
+        least = triangles + sources[index].record.count("PolygonVertexIndex") // 3
+        check_triangle_count(name, least, is_whole=False)
         if (geometry := Geometry(sources[index])).triangle_count:
             geometries[index] = geometry
-            check_triangle_count(name, triangles := triangles + geometry.triangle_count)
+            triangles += geometry.triangle_count
+            check_triangle_count(name, triangles, is_whole=False)
     return geometries
 
 

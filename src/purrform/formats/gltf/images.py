@@ -84,7 +84,7 @@ def _as_png(encoded: bytes, label: str) -> bytes:
             pixels = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
     except Image.DecompressionBombError:
         raise too_wide from None
-    except TooLarge:
+    except (TooLarge, MemoryError):
         raise
     except Exception:  # Pillow's decoders raise many kinds of error on a damaged file
         return b""

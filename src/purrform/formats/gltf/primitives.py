@@ -49,10 +49,12 @@ def check_triangles(
     check_triangle_count(document.name, count)
 
 
-def check_triangle_count(name: str, count: int) -> None:
+def check_triangle_count(name: str, count: int, *, is_whole: bool = True) -> None:
+    """Unless `is_whole`, the count is of as much of the model as has been read."""
     if count > _MAX_TRIANGLES:
+        least = "" if is_whole else "at least "
         raise PurrformError(
-            f"{name} has {count:,} triangles, over the limit of {_MAX_TRIANGLES:,}. "
+            f"{name} has {least}{count:,} triangles, over the limit of {_MAX_TRIANGLES:,}. "
             "Simplify its mesh."
         )
 

@@ -1,1 +1,1 @@
-"""OBJ, STL and PLY, which hold bare meshes. trimesh parses them."""
+"""OBJ, STL and PLY, which hold bare meshes."""

@@ -1,69 +1,139 @@
-"""Read OBJ, with the materials of its MTL files."""
+"""Read OBJ, with the materials of its MTL files.
 
-import io
+The text is parsed a block at a time, since trimesh needs fifteen times a file's size in memory.
+"""
+
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from trimesh.exchange.obj import load_obj
 
 from purrform.files.text import decode_loosely
 from purrform.formats.folder import Folder
 from purrform.formats.gltf.primitives import check_triangle_count
 from purrform.formats.meshes.piece import Piece
-from purrform.formats.surfaces import Material, Texture
+from purrform.formats.polygons import triangulate
+from purrform.formats.surfaces import Material, Texture, distinct_rows
+from purrform.geometry.arrays import Floats, Ints
 
-_STATEMENT = re.compile(r"\n(o|g|usemtl|mtllib)(?: +([^\n]*))?(?=\n)")
-_FACE, _INDENT, _COMMENT = map(re.compile, (r"\nf (.*)", r"\n +", r"#.*"))
+_BLOCK = 4_000_000  # characters
+_LISTS = {"v ": 6, "vt": 2, "vn": 3}  # with the numbers in a row; a vertex may have a colour
+_STATEMENT = re.compile(r"(o|g|usemtl|mtllib)(?: (.*))?")
+_INDENT, _COMMENT, _NO_INDEX = map(re.compile, (r"\n +", r"#.*", r"/(?![-\d])"))
 _OPTIONS = re.compile(r"^(?:-(?:imfchan +\w+|type +\w+|\w+(?: +(?:on|off|[-+.\d]+)(?= ))+) +)*")
 
 
 def obj_pieces(raw: bytes, folder: Folder) -> list[Piece]:
-    text = _plain(raw)
-    faces = _FACE.findall(text)
-    check_triangle_count(str(folder.model), sum(map(len, map(str.split, faces))) - 2 * len(faces))
-    if "-" in "".join(faces):
-        text = "\n".join(_counted_from_start(text))
-
-    # trimesh loses names, and the material of a face that follows an `o`. So each pair of an
-    # object and a material becomes a numbered object.
-    state = {"o": "", "g": "", "usemtl": ""}
-    pairs: dict[tuple[str, str], int] = {("", ""): 0}
-    libraries: dict[str, None] = {}
-
-    def numbered(found: re.Match[str]) -> str:
-        value = (found[2] or "").strip()
-        if found[1] == "mtllib":
-            libraries[value] = None
-            return ""
-        state[found[1]] = value
-        pair = state["o"] or state["g"], state["usemtl"]
-        return f"\no {pairs.setdefault(pair, len(pairs))}"
-
-    text = "o 0" + _STATEMENT.sub(numbered, text)
-    loaded = load_obj(io.StringIO(text), skip_materials=True, split_objects=True)
-    if "geometry" not in loaded:
-        return [Piece("", np.zeros((0, 3), int), loaded["vertices"])]
-    materials = _materials(list(libraries), folder)
+    check_triangle_count(str(folder.model), raw.count(b"\nf "), is_whole=False)
+    contents = _Contents(str(folder.model))
+    for block in _blocks(_plain(raw)):
+        contents.add(block.split("\n"))
+    vertices, uvs, normals = (np.vstack(contents.lists.pop(key)) for key in _LISTS)
+    if not contents.faces or not len(vertices):
+        return [Piece("", np.zeros((0, 3), int), vertices[:, :3])]
+    materials = _materials(list(contents.libraries), folder)
     pieces = []
-    for (name, material), number in pairs.items():
-        if mesh := loaded["geometry"].get(str(number)):
-            uvs, colours = getattr(mesh["visual"], "uv", None), mesh.get("vertex_colors")
-            pieces.append(
-                Piece(
-                    name,
-                    mesh["faces"],
-                    mesh["vertices"],
-                    mesh.get("vertex_normals"),
-                    None if uvs is None else uvs[:, :2],
-                    colours / 255 if colours is not None and colours.max() > 2 else colours,
-                    materials.get(material, Material(material)),
-                )
+    for (name, material), faces in contents.faces.items():
+        sizes, corners = map(np.concatenate, zip(*faces, strict=True))
+        if corners[:, 0].min() < 0:
+            raise ValueError("a face lacks some of its vertices")
+        is_listed = (corners[:, 1:] >= 0) & (corners[:, 1:] < (len(uvs), len(normals)))
+        has_uvs, has_normals = (bool(column.all()) for column in is_listed.T)
+        triangles, _ = triangulate(sizes, vertices[corners[:, 0], :3])
+        if has_uvs or has_normals:
+            first, indices = distinct_rows(corners[:, [True, has_uvs, has_normals]])
+        else:
+            _, first, indices = np.unique(corners[:, 0], return_index=True, return_inverse=True)
+        own, uv, normal = corners[first].T
+        pieces.append(
+            Piece(
+                name,
+                indices[triangles],
+                vertices[own, :3],
+                normals[normal] if has_normals else None,
+                uvs[uv] if has_uvs else None,
+                _colours(vertices[own, 3:]),
+                materials.get(material, Material(material)),
             )
+        )
     return pieces
+
+
+class _Contents:
+    """What a file has stated so far."""
+
+    def __init__(self, name: str) -> None:
+        self.lists: dict[str, list[Floats]] = {key: [] for key in _LISTS}
+        # By object and material: polygons' sizes, and each corner's row in each list, or -1.
+        self.faces: dict[tuple[str, str], list[tuple[Ints, Ints]]] = {}
+        self.libraries: dict[str, None] = {}
+        self._name, self._triangles, self._rows = name, 0, np.zeros(len(_LISTS), int)
+        self._state, self._pair = {"o": "", "g": "", "usemtl": ""}, ("", "")
+
+    def add(self, lines: list[str]) -> None:
+        keys = np.array(lines, "U2")
+        listed = np.column_stack([keys == key for key in _LISTS])
+        for (key, width), chosen in zip(_LISTS.items(), listed.T, strict=True):
+            self.lists[key].append(_numbers(list(compress(lines, chosen.tolist())), width))
+        rows = self._rows + listed.cumsum(0)
+        self._rows = rows[-1]
+        faces: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for number in np.flatnonzero(~listed.any(1)).tolist():
+            if lines[number].startswith("f "):
+                faces[self._pair].append(number)
+            elif found := _STATEMENT.fullmatch(lines[number]):
+                self._set(found[1], (found[2] or "").strip())
+        for pair, own in faces.items():
+            self._add_faces(pair, [lines[number][2:] for number in own], rows[own])
+
+    def _set(self, key: str, value: str) -> None:
+        if key == "mtllib":
+            self.libraries[value] = None
+        self._state[key] = value
+        self._pair = self._state["o"] or self._state["g"], self._state["usemtl"]
+
+    def _add_faces(self, pair: tuple[str, str], lines: list[str], rows: Ints) -> None:
+        """`rows` has the lists' lengths at each line, from which a negative index counts back."""
+        text, sizes = " ".join(lines), np.array([len(line.split()) for line in lines])
+        self._triangles += int((sizes - 2).clip(0).sum())
+        check_triangle_count(self._name, self._triangles, is_whole=False)
+        widths = np.ones(sizes.sum(), int)
+        if "/" in text:
+            widths += [corner.count("/") for corner in text.split()]
+        given = np.zeros((len(widths), len(_LISTS)), int)
+        numbers = _NO_INDEX.sub("/0", text).replace("/", " ")
+        given[np.arange(len(_LISTS)) < widths[:, None]] = np.loadtxt([numbers], int)
+        corners = np.where(given < 0, given + rows.repeat(sizes, axis=0), given - 1)
+        if (kept := sizes > 2).any():
+            self.faces.setdefault(pair, []).append((sizes[kept], corners[kept.repeat(sizes)]))
+
+
+def _numbers(lines: list[str], width: int) -> Floats:
+    """The numbers that follow each line's key, as far as all lines have them, and then NaN."""
+    table = np.full((len(lines), width), np.nan)
+    if lines:
+        count = min(width, min(map(len, map(str.split, lines))) - 1)
+        table[:, :count] = np.loadtxt(lines, usecols=range(1, count + 1), ndmin=2)
+    return table
+
+
+def _colours(values: Floats) -> Floats | None:
+    if np.isnan(values).any():
+        return None
+    return values / 255 if values.max() > 2 else values
+
+
+def _blocks(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK) + 1 or len(text)
+        yield text[start:end]
+        start = end
 
 
 def _plain(raw: bytes) -> str:
@@ -82,24 +152,7 @@ def _unless_in_name(comment: re.Match[str]) -> str:
     return comment[0] if line and not line.startswith(("v", "f ")) else ""
 
 
-def _counted_from_start(text: str) -> Iterator[str]:
-    """A negative index counts back from its own line, and not from the end as trimesh has it."""
-    seen = {"v": 0, "vt": 0, "vn": 0}
-    for line in text.split("\n"):
-        key, _, rest = line.partition(" ")
-        if key in seen:
-            seen[key] += 1
-        elif key == "f":
-            corners = (zip(each.split("/"), seen.values(), strict=False) for each in rest.split())
-            line = "f " + " ".join(
-                "/".join(str(count + 1 + int(n)) if n[:1] == "-" else n for n, count in corner)
-                for corner in corners
-            )
-        yield line
-
-
 def _materials(libraries: list[str], folder: Folder) -> dict[str, Material]:
-    """trimesh's own reader of MTL takes a map's options for part of its name, and opens it."""
     paths: list[Path | None] = []
     for named in libraries:  # one name with spaces, or several names
         whole = folder.find(named.strip('"'))

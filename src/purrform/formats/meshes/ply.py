@@ -1,11 +1,11 @@
 """Read PLY, binary or text, with its colours or its texture."""
 
 import io
+import logging
 import re
 from typing import Any, Literal
 
 import numpy as np
-from trimesh.exchange.ply import load_ply
 
 from purrform.files.text import decode_loosely
 from purrform.formats.folder import Folder
@@ -19,8 +19,14 @@ _TEXTURE = re.compile(r"^comment\s+TextureFile\s+(.*\S)", re.MULTILINE | re.IGNO
 _BYTES = {"char": 1, "short": 2, "int": 4, "float": 4, "double": 8}  # others name their bits
 _REMARK = re.compile(rb"^(?:comment|obj_info).*\n", re.MULTILINE)
 
+logging.getLogger("trimesh").addHandler(logging.NullHandler())
+
 
 def ply_pieces(raw: bytes, folder: Folder) -> list[Piece]:
+    from trimesh.exchange.ply import load_ply  # slow to import
+
+    if b"\n" not in raw and b"\0" not in raw:  # text with the old Mac's line endings
+        raw = raw.replace(b"\r", b"\n")
     end = raw.index(b"end_header")
     header = decode_loosely(raw[:end])
     count = sum(map(int, _FACES.findall(header)))
@@ -73,7 +79,7 @@ def _triangulated(raw: bytes, folder: Folder) -> bytes:
         size, at = int.from_bytes(raw[at : at + head], order), at + head
         if (end := at + size * step) > len(raw):
             raise ValueError("the faces are cut short")
-        check_triangle_count(str(folder.model), len(triangles) + size - 2)
+        check_triangle_count(str(folder.model), len(triangles) + size - 2, is_whole=False)
         first = three + raw[at : at + step]
         triangles += (first + raw[n : n + 2 * step] for n in range(at + step, end - step, step))
         at = end

@@ -1,6 +1,5 @@
 """Turn an OBJ, STL or PLY file into a document, with a node for each of its objects."""
 
-import logging
 import warnings
 from collections import defaultdict
 from dataclasses import replace
@@ -23,8 +22,6 @@ from purrform.geometry.arrays import Ints
 
 _READERS = {"obj": obj_pieces, "stl": stl_pieces, "ply": ply_pieces}
 _FAR = 1000  # times its own size from the origin, past which float32 would coarsen a mesh
-
-logging.getLogger("trimesh").addHandler(logging.NullHandler())
 
 
 def read_mesh(raw: bytes, kind: str, folder: Folder) -> Document:
@@ -81,14 +78,12 @@ def _pieces(raw: bytes, kind: str, folder: Folder) -> list[Piece]:
 
     if not raw.strip():
         raise damaged("the file is empty")
-    if raw.startswith((b"ply\r", b"solid")) and b"\n" not in raw and b"\0" not in raw:  # text
-        raw = raw.replace(b"\r", b"\n")
     try:
         with warnings.catch_warnings(action="ignore"):
             pieces = _READERS[kind](raw, folder)
-    except PurrformError:
+    except (PurrformError, MemoryError):
         raise
-    except Exception as error:  # trimesh checks little, so a damaged file fails in any way
+    except Exception as error:  # the parsers check little, so a damaged file fails in any way
         raise damaged("it is damaged, cut short or in another format") from error
     if not (with_faces := [piece for piece in pieces if np.size(piece.faces)]):
         if any(len(piece.positions) for piece in pieces):

@@ -120,7 +120,8 @@ class Archive:
 @contextmanager
 def open_archive(path: Path) -> Iterator[Archive]:
     with _open(path) as file:
-        check_size("The take", file.seek(0, io.SEEK_END), MAX_UNPACKED + 2 * _MAX_LISTING)
+        if (size := file.seek(0, io.SEEK_END)) > MAX_UNPACKED + 2 * _MAX_LISTING:  # with headers
+            check_size("The take", size, MAX_UNPACKED)
         try:
             archive = zipfile.ZipFile(file)
         except (*_DAMAGE, OSError) as error:
