@@ -1,3 +1,5 @@
+import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -8,7 +10,6 @@ import pytest
 from readers import Player
 
 import purrform
-from purrform.runtime import jit
 from purrform.wand.samples import sample_names
 
 CURVE = "time,x,y\n0,0,0\n1,0,0.5\n2,nan,1\n3,0,1.5\n"
@@ -108,10 +109,20 @@ def test_names_cannot_steer_the_terminal(run):
     assert "\\x1b[2J[bold]" in run("animate", "\x1b[2J[bold].csv", "-o", "a.glb")[2]
 
 
-@pytest.mark.parametrize("compiled", [False, True])
-def test_the_one_off_compile_is_announced(run, monkeypatch, compiled):
-    monkeypatch.setattr(jit, "is_compiled", lambda: compiled)
-    assert run("animate", "walk.csv", "-o", "a.glb")[2].count("Compiling") == (not compiled)
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the cache by XDG_CACHE_HOME")
+def test_a_first_run_writes_the_same_file_without_waiting_for_the_compile(run, tmp_path):
+    first = subprocess.run(
+        [sys.executable, "-m", "purrform", "animate", "walk.csv", "-o", "first.glb"],
+        env=os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert not list(tmp_path.glob("cache/**/*._solve-*"))
+    shutil.rmtree(tmp_path / "cache", ignore_errors=True)  # which ends the compile
+    assert first.stderr.count("Compiling") == 1
+    assert "Compiling" not in run("animate", "walk.csv", "-o", "later.glb")[2]
+    assert (tmp_path / "first.glb").read_bytes() == (tmp_path / "later.glb").read_bytes()
 
 
 def test_version_and_help(run):

@@ -113,15 +113,18 @@ def test_it_stops_cleanly_with_a_page_open_and_frees_its_port(studio, client, nu
 
 
 @posix
-def test_it_serves_the_page_and_can_be_stopped_while_it_compiles(tmp_path):
+def test_a_path_plays_while_it_compiles_and_it_can_be_stopped_then(tmp_path):
     with Studio(tmp_path, AFRESH) as studio:
         studio.environment["XDG_CACHE_HOME"] = str(tmp_path / "cache")
-        studio.start()
+        client = studio.start().connect()
         assert studio.fetch(studio.address("/")).status == 200
-        assert studio.connect(wait=False).expect("starting", "state")["compiling"]
+        standing = client.look(0)["rotations"]
+        assert client.draw([0, 1, 2], [[0, 0, 0], [0.4, 0, 0], [0.8, 0, 0]])["type"] == "done"
+        assert client.look(1)["rotations"] != standing
+        assert 0 <= client.expect("compiling")["share"] < 1
         assert studio.stop(signal.SIGINT) == 0
         assert studio.errors == ""
-    assert not list(tmp_path.glob("cache/**/*swinging*.nbc"))  # the last kernel to be compiled
+    assert not list(tmp_path.glob("cache/**/*._solve-*"))
 
 
 def test_a_huge_message_closes_only_its_own_socket(studio, client):

@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import sys
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
@@ -15,7 +16,7 @@ from purrform.cli.animate import animate
 from purrform.cli.blender import blender
 from purrform.cli.clips import clips
 from purrform.cli.clock import clock
-from purrform.cli.console import say
+from purrform.cli.console import first_run, say
 from purrform.cli.race import race
 from purrform.cli.rig import rig, species
 from purrform.cli.sprites import sprites
@@ -102,7 +103,9 @@ def main() -> None:
     gc.set_threshold(*gc.get_threshold()[:2], 200)
     atexit.register(gc.freeze)
     try:
-        app(_with_lists_spread(_with_command(sys.argv[1:])), prog_name="purrform")
+        words = _with_lists_spread(_with_command(sys.argv[1:]))
+        with nullcontext() if words[0] == "studio" else first_run():  # which sees to its own
+            app(words, prog_name="purrform")
     except PurrformError as error:
         say(f"Error: {error}", to_stderr=True)
         sys.exit(2)

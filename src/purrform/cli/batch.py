@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from purrform.cli.console import progress_bar, say
+from purrform.cli.console import compile_first, progress_bar, say
 from purrform.errors import PurrformError
 
 EPILOG = """\b
@@ -35,7 +35,13 @@ def batch(
     from purrform.batch.run import NAME, run_batch
 
     try:
-        with progress_bar("Making", solves=scheduler is None) as progress:
+        with progress_bar("Making") as show:
+
+            def progress(done: int, total: int) -> None:
+                if not done and scheduler is None:
+                    compile_first()
+                show(done, total)
+
             result = run_batch(
                 jobs, scheduler=scheduler, processes=processes, progress=progress, report=_warn
             )

@@ -33,7 +33,7 @@ def clock(
 
     from purrform.sprites.clock import export
 
-    with progress_bar("Drawing", solves=False) as progress:
+    with progress_bar("Drawing") as progress:
         notes = export.clock(
             poses, output, time=time, size=pixels, seconds=seconds, progress=progress
         )

@@ -1,9 +1,19 @@
 """What commands show: plain lines, and a progress bar."""
 
+import functools
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+from purrform.runtime.interpreter import interpreting
+
+if TYPE_CHECKING:
+    from purrform.playback.compiler import Compiler
+
+_COMPILING = "Compiling the engine in the background, once. For about a minute, Purrform is slower."
+_WAITING = "Compiling the engine. This happens once, and takes about a minute."
 
 
 def say(text: str, *, to_stderr: bool = False) -> None:
@@ -20,13 +30,13 @@ def say_notes(notes: Iterable[str]) -> None:
 
 
 @contextmanager
-def progress_bar(title: str, *, solves: bool = True) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
     """Yield a progress callback. Its first call starts the bar, which only a terminal shows.
 
     With PURRFORM_PROGRESS=lines, a program that runs the command gets lines instead of a bar.
     """
     if os.environ.get("PURRFORM_PROGRESS") == "lines":
-        yield _progress_lines(title, solves)
+        yield _progress_lines(title)
         return
 
     from rich.console import Console
@@ -37,8 +47,6 @@ def progress_bar(title: str, *, solves: bool = True) -> Iterator[Callable[[int, 
 
     def report(done: int, total: int) -> None:
         if not bar.tasks:
-            if solves:
-                _compile_aloud()
             bar.add_task(title)
             if console.is_interactive:
                 bar.start()
@@ -51,14 +59,12 @@ def progress_bar(title: str, *, solves: bool = True) -> Iterator[Callable[[int, 
             bar.stop()
 
 
-def _progress_lines(title: str, solves: bool) -> Callable[[int, int], None]:
+def _progress_lines(title: str) -> Callable[[int, int], None]:
     """Print a line for each whole percentage that is reached."""
     shown: int | None = None
 
     def report(done: int, total: int) -> None:
         nonlocal shown
-        if shown is None and solves:
-            _compile_aloud()
         if (percent := 100 * done // max(total, 1)) != shown:
             shown = percent
             say(f"Progress: {title} {done}/{total}", to_stderr=True)
@@ -70,7 +76,7 @@ def _progress_lines(title: str, solves: bool) -> Callable[[int, int], None]:
 def rigging_bar() -> Iterator[Callable[[int, int], None]]:
     """A `progress_bar` for rigging a bare mesh. It goes when done, to make way for the next."""
     with ExitStack() as stack:
-        show = stack.enter_context(progress_bar("Rigging", solves=False))
+        show = stack.enter_context(progress_bar("Rigging"))
 
         def report(done: int, total: int) -> None:
             show(done, total)
@@ -80,11 +86,24 @@ def rigging_bar() -> Iterator[Callable[[int, int], None]]:
         yield report
 
 
-def _compile_aloud() -> None:
+@contextmanager
+def first_run() -> Iterator[None]:
+    """Let a command get on with its work while the engine is compiled in the background."""
+
+    @functools.cache
+    def compiler() -> "Compiler":
+        from purrform.playback.compiler import Compiler
+
+        return Compiler(lambda: say(_COMPILING, to_stderr=True))
+
+    with interpreting(lambda: compiler().is_working()):
+        yield
+
+
+def compile_first() -> None:
+    """For work that is done in many processes, each of which would otherwise compile."""
+    from purrform.playback.compiler import Compiler
     from purrform.runtime.jit import is_compiled
 
     if not is_compiled():
-        say("Compiling the solver. This happens once, and takes up to a minute.", to_stderr=True)
-        from purrform.playback.precompile import compile_once
-
-        compile_once()
+        Compiler(lambda: say(_WAITING, to_stderr=True)).wait()

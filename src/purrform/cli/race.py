@@ -49,7 +49,7 @@ def race(
 
     from purrform.step_race import race as racing
 
-    with progress_bar("Racing", solves=False) as progress:
+    with progress_bar("Racing") as progress:
         outcome = racing.race(
             steps,
             output,

@@ -4,7 +4,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.vec_quat import clipped, interpolated, sincos, spline_row
-from purrform.runtime.jit import kernel, strided
+from purrform.runtime.jit import kernel, lanes, strided
 
 
 def unit(vectors: Floats) -> Floats:
@@ -110,7 +110,7 @@ def sines_and_cosines(angles: Floats) -> Floats:
 @kernel
 def _sines_and_cosines(both: Floats) -> None:
     sines, cosines = both[0], both[1]
-    for index in range(len(sines)):
+    for index in lanes(len(sines)):
         sines[index], cosines[index] = sincos(sines[index])
 
 

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.runtime.cache import cached_on_owner
-from purrform.runtime.jit import kernel
+from purrform.runtime.jit import kernel, lanes
 
 SUPPORT = 4.0  # standard deviations
 _WIDE = 9.0  # samples: from this sigma on, three running means are as good a blur and far quicker
@@ -42,11 +42,11 @@ def _weigh(padded: Floats, weights: Floats, sums: Floats) -> None:
             for tap in range(0, fours, 4):  # four at a time spares most loads and stores
                 a, b, c, d = weights[tap], weights[tap + 1], weights[tap + 2], weights[tap + 3]
                 own = given[tap:]
-                for i in range(len(block)):
+                for i in lanes(len(block)):
                     block[i] += a * own[i] + b * own[i + 1] + c * own[i + 2] + d * own[i + 3]
             for tap in range(fours, len(weights)):
                 a, own = weights[tap], given[tap:]
-                for i in range(len(block)):
+                for i in lanes(len(block)):
                     block[i] += a * own[i]
 
 

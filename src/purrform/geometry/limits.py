@@ -9,6 +9,7 @@ from purrform.geometry.vec_quat import (
     add_scaled,
     cross,
     dot,
+    hypot,
     inverse,
     length,
     multiply,
@@ -40,7 +41,7 @@ def confine(rotation: Quat, bone: Vector, most: Vector) -> tuple[Quat, bool]:
         return rotation, False
     swing, twist = _swing_and_twist(rotation, bone)
     hinge = unit(add_scaled((1.0, 0.0, 0.0), bone, -bone[0]))
-    excess = math.hypot(dot(swing, hinge) / most[0], dot(swing, cross(bone, hinge)) / most[1])
+    excess = hypot(dot(swing, hinge) / most[0], dot(swing, cross(bone, hinge)) / most[1])
     if excess <= 1 and abs(twist) <= most[2]:
         return rotation, False
     twisted = about(scaled(bone, min(most[2], max(-most[2], twist))))

@@ -10,7 +10,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.geometry.vec_quat import Vector, cross, dot, sub
+from purrform.geometry.vec_quat import Vector, cross, dot, squared, sub
 from purrform.runtime.channels import Channel, Channels
 from purrform.runtime.jit import inlined, kernel, routine
 
@@ -178,7 +178,7 @@ def _crossing(corners: Corners, x: float, z: float, seam: float) -> tuple[float,
     ):
         return 0.0, 0.0
     normal = cross(sub(b, a), sub(c, a))
-    if normal[1] ** 2 <= _UPRIGHT**2 * dot(normal, normal):
+    if squared(normal[1]) <= squared(_UPRIGHT) * dot(normal, normal):
         return 0.0, 0.0
     height = a[1] + (v * (b[1] - a[1]) + w * (c[1] - a[1])) / area
     return min(max(height, min(a[1], b[1], c[1])), max(a[1], b[1], c[1])), facing
@@ -251,7 +251,7 @@ def nearest_in_plan(start: Vector, end: Vector, x: float, z: float) -> tuple[flo
     run_x, run_z, arm_x, arm_z = end[0] - start[0], end[2] - start[2], x - start[0], z - start[2]
     share = (arm_x * run_x + arm_z * run_z) / max(run_x * run_x + run_z * run_z, 1e-30)
     share = min(1.0, max(0.0, share))
-    square = (arm_x - share * run_x) ** 2 + (arm_z - share * run_z) ** 2
+    square = squared(arm_x - share * run_x) + squared(arm_z - share * run_z)
     return square, start[1] + share * (end[1] - start[1])
 
 

@@ -2,11 +2,9 @@
 
 import math
 
-import numpy as np
-
 from purrform.geometry.arrays import Floats
 from purrform.runtime.channels import Channel, Channels
-from purrform.runtime.jit import inlined, routine
+from purrform.runtime.jit import inlined, lanes, routine
 
 Vector = tuple[float, float, float]
 Quat = tuple[float, float, float, float]
@@ -16,6 +14,7 @@ UP, DOWN = (0.0, 1.0, 0.0), (0.0, -1.0, 0.0)
 # Taylor's series, by powers of the angle squared. Within a quarter turn they miss by under 4e-15.
 _SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(10))
 _COSINE = tuple((-1) ** n / math.factorial(2 * n) for n in range(10))
+_ROUNDER = 1.5 * 2.0**52  # adding this and taking it away again leaves the nearest whole number
 
 
 class Point(Channels):
@@ -58,12 +57,13 @@ def put_xyz(into: Point, v: Vector) -> None:
 
 @routine
 def vector_at(values: Floats, start: int) -> Vector:
-    return values[start], values[start + 1], values[start + 2]
+    """Plain Python is three times quicker with its own floats than with NumPy's."""
+    return float(values[start]), float(values[start + 1]), float(values[start + 2])
 
 
 @routine
 def quat_of(values: Floats) -> Quat:
-    return values[0], values[1], values[2], values[3]
+    return float(values[0]), float(values[1]), float(values[2]), float(values[3])
 
 
 @routine
@@ -122,9 +122,26 @@ def sincos(angle: float) -> tuple[float, float]:
 
     With the C library's in its place, planning and posing a take is over a tenth slower.
     """
-    halves = np.rint(angle * (1 / math.pi))
-    left, sign = angle - halves * math.pi, 1.0 - 4.0 * abs(0.5 * halves - np.rint(0.5 * halves))
+    halves = (angle * (1 / math.pi) + _ROUNDER) - _ROUNDER
+    turns = (0.5 * halves + _ROUNDER) - _ROUNDER
+    left, sign = angle - halves * math.pi, 1.0 - 4.0 * abs(0.5 * halves - turns)
     return sign * left * _series(_SINE, left * left), sign * _series(_COSINE, left * left)
+
+
+@inlined
+def squared(value: float) -> float:
+    """Kernels use this, `cubed` and `hypot`, because Python and Numba round their own apart."""
+    return value * value
+
+
+@inlined
+def cubed(value: float) -> float:
+    return value * value * value
+
+
+@inlined
+def hypot(a: float, b: float) -> float:
+    return math.sqrt(a * a + b * b)
 
 
 @routine
@@ -163,7 +180,7 @@ def spline_row(rows: Floats, index: float, into: Floats) -> None:
     low = int(index)
     a, b, c, d = spline_weights(index - low)
     before, after, later = max(low - 1, 0), min(low + 1, last), min(low + 2, last)
-    for column in range(len(into)):
+    for column in lanes(len(into)):
         into[column] = (
             a * rows[before, column]
             + b * rows[low, column]
@@ -274,7 +291,7 @@ def soft_limit(value: float, below: float, above: float) -> float:
 @routine
 def soft_size(value: float, blur: float) -> float:
     """The absolute value, with its corner at 0 rounded off over `blur`."""
-    return math.hypot(value, blur) - blur
+    return hypot(value, blur) - blur
 
 
 @routine

@@ -65,7 +65,9 @@ class Channels(metaclass=_Slotted):
 
     def __getitem__(self, index: Any) -> Self:
         """Some of the rows, or of a repeated field's members: it indexes the last axis but one."""
-        return type(self)(self.values[..., index, :])
+        part = object.__new__(type(self))
+        part.values = self.values[..., index, :]
+        return part
 
     @classmethod
     def zeros(cls, *shape: int) -> Self:
@@ -80,7 +82,8 @@ class Channels(metaclass=_Slotted):
 
 def _accessor(field: Field) -> property:
     group, repeated, columns = field
-    index = ..., columns if group or repeated else columns.start
+    own = columns if group or repeated else columns.start
+    index = ..., own
 
     def view(owner: Channels) -> Channels:
         assert group
@@ -88,10 +91,13 @@ def _accessor(field: Field) -> property:
         if repeated:
             shape = *values.shape[:-1], values.shape[-1] // group.width, group.width
             values = values.reshape(shape)
-        return group(values)
+        part = object.__new__(group)  # its width needs no check
+        part.values = values
+        return part
 
     def get(owner: Channels) -> Channel:
-        return owner.values[index][()]  # a lone value is copied, as it is in a kernel
+        values = owner.values  # a lone value is copied, as it is in a kernel
+        return values[own] if values.ndim == 1 else values[index]
 
     def put(owner: Channels, value: Channel) -> None:
         owner.values[index] = value

@@ -1,21 +1,28 @@
-"""Numba compilation, with a cache that cannot go stale. Numba is imported when first needed."""
+"""Numba compilation, with a cache that cannot go stale. Numba is imported when first needed.
+
+A kernel gives the same bits as plain Python, which can therefore stand in while it is compiled.
+"""
 
 import functools
 import hashlib
 import inspect
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import numpy as np
 import platformdirs
 
 from purrform.runtime import checksummed
 from purrform.runtime.channels import Channels
+from purrform.runtime.interpreter import UNDECIDED, interpret, should_interpret
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Fields = TypeVar("Fields")
 
 # Numba watches only a kernel's own file, but it also bakes in callees and constants from these.
 _SOURCES = (
@@ -38,11 +45,12 @@ _SOURCES = (
 # Kernels allocate nothing, so they can skip reference counting, which took half their time.
 _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
-    "fastmath": {"contract", "nsz", "arcp"},
     "_nrt": False,
     "no_cfunc_wrapper": True,
 }
 _unregistered: list[tuple[Callable[..., Any], bool]] = []  # routines, and whether to inline each
+_routines: set[str] = set()
+_kernels: set[str] = set()
 _lock = threading.Lock()
 
 
@@ -58,8 +66,21 @@ def cache_folder() -> Path:
 
 
 def is_compiled() -> bool:
-    """Whether the solver, which takes longest to compile, is already on disk."""
-    return any(map(checksummed.read, cache_folder().glob("*.solver.kernel.*.nbc")))
+    """Whether each of Purrform's kernels that has been imported is already on disk."""
+    return all(_is_cached(name) for name in tuple(_kernels) if name.startswith("purrform."))
+
+
+def _is_cached(name: str) -> bool:
+    return any(map(checksummed.read, cache_folder().glob(f"{name}-*.nbc")))
+
+
+def name_of(function: Callable[..., Any]) -> str:
+    return f"{function.__module__}.{function.__name__}"
+
+
+def compilable() -> set[str]:
+    """The names of the kernels and routines that have been imported."""
+    return _kernels | _routines
 
 
 def can_cache() -> bool:
@@ -70,13 +91,28 @@ def can_cache() -> bool:
 def routine(function: Function) -> Function:
     """Make a function callable from kernels. Called from Python, it runs as plain Python."""
     _unregistered.append((function, False))
+    _routines.add(name_of(function))
     return function
 
 
 def inlined(function: Function) -> Function:
     """A `routine` that is hot enough to copy into each caller, at some cost in compiling."""
     _unregistered.append((function, True))
+    _routines.add(name_of(function))
     return function
+
+
+def lanes(count: int) -> Iterable[Any]:
+    """A `range` for a loop whose turns do not depend on each other.
+
+    Plain Python takes them all in one turn, as an array of indices.
+    """
+    return (np.arange(count),)
+
+
+def refer(fields: Fields) -> Fields:
+    """In a kernel, something that reads like a named tuple, and lasts until the caller returns."""
+    return fields
 
 
 def kernel(function: Function) -> Function:
@@ -93,12 +129,16 @@ def strided(*written: str) -> Callable[[Function], Function]:
 
 
 def _on_first_call(function: Function, signature: Callable[[Sequence[Any]], Any]) -> Function:
-    compiled = None
+    compiled, name = None, name_of(function)
+    _kernels.add(name)
 
     @functools.wraps(function)
     def call(*given: Any) -> Any:
         nonlocal compiled
         if compiled is None:
+            if should_interpret(given, functools.partial(_is_cached, name)):
+                with suppress(*UNDECIDED):
+                    return interpret(function, given)
             with _lock:
                 compiled = compiled or _wrap(function, signature(given))
         return compiled(*given)
@@ -120,6 +160,15 @@ def _loosest(function: Callable[..., Any], written: Sequence[str], given: Sequen
     return tuple(found)
 
 
+@functools.cache
+def _teach_numba() -> None:
+    from numba.extending import overload
+
+    from purrform.runtime import numba_ref  # noqa: F401
+
+    overload(lanes, inline="always", strict=False)(lambda count: lambda count: range(count))
+
+
 def _wrap(function: Callable[..., Any], signature: Any) -> Any:
     import numba
     from numba.extending import register_jitable
@@ -127,6 +176,7 @@ def _wrap(function: Callable[..., Any], signature: Any) -> Any:
     from purrform.runtime import numba_channels
     from purrform.runtime.kernel_cache import KernelCache
 
+    _teach_numba()
     for group in Channels.__subclasses__():
         numba_channels.register(group)
     while _unregistered:

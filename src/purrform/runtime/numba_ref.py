@@ -4,7 +4,7 @@ Numba copies every word of a tuple into each call. For tuples of many arrays tha
 the routines themselves, to run and to compile.
 """
 
-from typing import Any, TypeVar
+from typing import Any
 
 from numba.core import cgutils, types
 from numba.core.typing.templates import AttributeTemplate
@@ -17,12 +17,7 @@ from numba.extending import (
     type_callable,
 )
 
-Fields = TypeVar("Fields")
-
-
-def refer(fields: Fields) -> Fields:
-    """In a kernel, something that reads like the tuple, and lasts until the caller returns."""
-    return fields
+from purrform.runtime.jit import refer
 
 
 class _Reference(types.Type):

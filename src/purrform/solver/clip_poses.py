@@ -18,6 +18,7 @@ from purrform.geometry.vec_quat import (
     blend,
     cross,
     eased,
+    hypot,
     inverse,
     length,
     multiply,
@@ -29,6 +30,7 @@ from purrform.geometry.vec_quat import (
     rotate,
     scaled,
     soft_limit,
+    squared,
     sub,
     towards,
     unit,
@@ -78,7 +80,7 @@ class SoleVertex(Channels):
 @routine
 def _read(phase: Phase) -> tuple[float, float]:
     """The share of a stride, and its weight."""
-    return math.atan2(phase.sin, phase.cos) / math.tau % 1.0, math.hypot(phase.sin, phase.cos)
+    return math.atan2(phase.sin, phase.cos) / math.tau % 1.0, hypot(phase.sin, phase.cos)
 
 
 @routine
@@ -162,10 +164,10 @@ def _bend_to(rig: SolverRig, pose: Pose, leg: int, top: int, ball: Vector, start
     _move(pose, top, _STILL, sub(start, point_of(pose, top)))
     for _ in range(_PASSES):
         line = sub(point_of(pose, joints[TOES]), start)
-        short, way, total = length(sub(ball, start)) - length(line), unit(line), _DAMPING**2
+        short, way, total = length(sub(ball, start)) - length(line), unit(line), squared(_DAMPING)
         for bone in range(UPPER, TOES):
             if rig.clip_hinges[joints[bone]]:
-                total += length(cross(way, sub(point_of(pose, joints[bone]), start))) ** 2
+                total += squared(length(cross(way, sub(point_of(pose, joints[bone]), start))))
         for bone in range(TOES - 1, BLADE, -1):
             if rig.clip_hinges[joints[bone]]:
                 lever = cross(way, sub(point_of(pose, joints[bone]), start))

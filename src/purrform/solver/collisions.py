@@ -17,13 +17,16 @@ from purrform.geometry.vec_quat import (
     add_scaled,
     clipped,
     cross,
+    cubed,
     dot,
     eased,
+    hypot,
     length,
     put_xyz,
     rotate,
     scaled,
     soft_min,
+    squared,
     sub,
     towards,
     unit,
@@ -40,7 +43,16 @@ from purrform.solver.loose_rig import (
     LEG_CAPSULES,
     Capsule,
 )
-from purrform.solver.pose import TOES, UPPER, Pose, SolverRig, point_of, rotation_of, swing
+from purrform.solver.pose import (
+    TOES,
+    UPPER,
+    Pose,
+    SolverRig,
+    leg_length,
+    point_of,
+    rotation_of,
+    swing,
+)
 
 _CUSHION = 0.03  # either side of contact, over which a push sets in
 _CORE = 0.8  # share of a radius inside which a push fades, since at the axis it has no direction
@@ -90,7 +102,7 @@ def _cushioned(depth: float) -> float:
     """`depth` where it is well over 0, and 0 where it is well under, with no corner between."""
     if depth >= _CUSHION:
         return depth
-    return max(depth + _CUSHION, 0.0) ** 2 / (4 * _CUSHION)
+    return squared(max(depth + _CUSHION, 0.0)) / (4 * _CUSHION)
 
 
 @routine
@@ -116,7 +128,7 @@ def out_of_body(pose: Pose, point: Vector, berths: Floats) -> tuple[Vector, floa
             max(deepest, depth),
         )
         # Capsules overlap, so their pushes are averaged, and the deepest counts most.
-        moves, weights = add_scaled(moves, unit(arm), push**3), weights + push**2
+        moves, weights = add_scaled(moves, unit(arm), cubed(push)), weights + squared(push)
     return scaled(moves, 1 / weights), deepest
 
 
@@ -135,7 +147,7 @@ def bend_out(pose: Pose, chain: Ints, end: Vector, move: Vector) -> None:
     """Share the level part of a point's move among the joints that carry it, by their leverage."""
     leverage = _DAMPING
     for joint in chain:
-        leverage += cross(sub(end, point_of(pose, joint)), unit(move))[1] ** 2
+        leverage += squared(cross(sub(end, point_of(pose, joint)), unit(move))[1])
     for joint in chain[::-1]:
         yaw = cross(sub(end, point_of(pose, joint)), move)[1] / leverage
         swing(pose, joint, about((0.0, yaw, 0.0)))
@@ -153,7 +165,7 @@ def _along_out(capsule: Capsule, point: Vector, girth: float, way: Vector) -> fl
     along = clipped(dot(arm, seen) / max(dot(line, seen), 1e-12), 0.0, 1.0)
     arm = add_scaled(arm, line, -along)
     radius = first.radius + along * (last.radius - first.radius) + girth
-    height, slant = dot(arm, way), math.hypot(1.0, _FLANK)
+    height, slant = dot(arm, way), hypot(1.0, _FLANK)
     aside = length(add_scaled(arm, way, -height))
     if aside * slant < radius * _FLANK:
         return float(math.sqrt(radius * radius - aside * aside) - height)
@@ -201,7 +213,7 @@ def keep_paw_over(rig: SolverRig, goal: Goals, pose: Pose, leg: int) -> bool:
     """
     own, girdle = goal.legs[leg], _girdle(rig, pose, leg)
     outward, (x, _, z) = rotate(girdle, (side_of(leg), 0.0, 0.0)), rotate(girdle, DOWN)
-    top, lain_on = rig.legs[leg, UPPER], eased(-outward[1], *_ON_ITS_SIDE) ** 2
+    top, lain_on = rig.legs[leg, UPPER], squared(eased(-outward[1], *_ON_ITS_SIDE))
     weight = eased(goal.mobility, 1.0, 0.5) * eased(
         (pose.points[top, 1] - own.floor) / rig.rest[top, 1], *_LOW
     )
@@ -258,7 +270,7 @@ def _shift_paw(
     before = sub(xyz(own.ball), top)
     line = add_scaled(before, unit(shift), weight * soft_min(length(shift), *_MOST_SHIFT))
     # A leg that is nearly straight only swings, since its knee would pop if its length changed.
-    straight = eased(length(before) / rig.bones[leg, UPPER:].sum(), *_STRAIGHT)
+    straight = eased(length(before) / leg_length(rig, leg), *_STRAIGHT)
     x, y, z = add(top, towards(line, scaled(unit(line), length(before)), straight))
     lowest = min(own.ball.y, own.floor + rig.rest[rig.legs[leg, TOES], 1] + _HOVER)
     put_xyz(own.ball, (x, max(y, lowest), z))

@@ -18,6 +18,7 @@ from purrform.geometry.vec_quat import (
     cross,
     dot,
     eased,
+    hypot,
     inverse,
     length,
     multiply,
@@ -286,7 +287,7 @@ def _clear_body(rig: SolverRig, goal: Goals, pose: Pose, index: int, ahead: Vect
     joint = rig.tail[index]
     out, depth = out_of_body(pose, add(point_of(pose, joint), ahead), rig.tail_berths[index])
     # A clip's tail may pass between its legs, where no one way leads out.
-    share = max(0.0, 1 - math.hypot(goal.clips.body.cos, goal.clips.body.sin))
+    share = max(0.0, 1 - hypot(goal.clips.body.cos, goal.clips.body.sin))
     out, depth = scaled(out, share), depth * share
     if depth <= 0:
         return False
@@ -309,7 +310,7 @@ def _back_out(rig: SolverRig, pose: Pose, weight: float) -> None:
             point, berths = point_of(pose, rig.tail[index]), rig.tail_berths[index - 1]
             out, depth = out_of_body(pose, point, berths[:capsules])
             if depth > _PRESSED * rig.tail_girth:
-                level = max(math.hypot(out[0], out[2]), _WEDGED * depth)
+                level = max(hypot(out[0], out[2]), _WEDGED * depth)
                 share = weight * (depth - _PRESSED * rig.tail_girth) / level
                 bend_out(pose, rig.tail[:index], point, scaled((out[0], 0.0, out[2]), share))
 

@@ -16,6 +16,7 @@ from purrform.geometry.vec_quat import (
     soft_limit,
     soft_max,
     soft_min,
+    squared,
     sub,
     vector_at,
     xyz,
@@ -195,5 +196,5 @@ def solve_tail(rig: SolverRig, goal: Goals, pose: Pose) -> None:
         swung = quat_from_ypr(_along_tail(goal.tail_side, share), 0.0, share * goal.tail_twist)
         swung = multiply(swung, quat_from_ypr(0.0, -rig.tail_lifts[index], 0.0))
         # The base is rooted in the pelvis; further out the tail keeps its own line.
-        rooted = _TAIL_ROOTED * max(0.0, 1 - share / _TAIL_ROOT) ** 2
+        rooted = _TAIL_ROOTED * squared(max(0.0, 1 - share / _TAIL_ROOT))
         aim(pose, rig.tail[index], blend(multiply(lifted, swung), pelvis, rooted))

@@ -10,8 +10,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.vec_quat import spline_row, spline_weights, sub, xyz
-from purrform.runtime.jit import kernel, routine
-from purrform.runtime.numba_ref import refer
+from purrform.runtime.jit import kernel, lanes, refer, routine
 from purrform.solver.channels import ActingOffsets, Goals, ReachMargin, acting_width
 from purrform.solver.clip_poses import ON_TOP, ON_TRUNK, give_way, play_body, play_leg
 from purrform.solver.collisions import keep_paw_out, keep_paw_over, place_capsules
@@ -103,7 +102,7 @@ def _solve(
             spline_row(given.reach_margin, tick, margin)
         _pose(animal, solids, Goals(goal), ActingOffsets(act), ReachMargin(margin), acted, posed)
         put_locals(posed, size, rotations[frame], shifts[frame])
-        for column in range(len(act) if acted else 0):
+        for column in lanes(len(act) if acted else 0):
             act[column] = 0.0
 
 

@@ -18,6 +18,7 @@ from purrform.geometry.vec_quat import (
     between,
     blend,
     clipped,
+    cubed,
     dot,
     eased,
     inverse,
@@ -30,6 +31,7 @@ from purrform.geometry.vec_quat import (
     sincos,
     soft_max,
     soft_min,
+    squared,
     sub,
     unit,
     vector_at,
@@ -125,7 +127,7 @@ def _from_key_poses(key_poses: Floats, angle: float, extension: float) -> tuple[
     for row in range(len(key_poses)):
         key = KeyPose(key_poses[row])
         past, further = angle - key.angle, extension - key.extension
-        weight = 1.0 / (1.0 + (past / _KEY_ANGLE) ** 2 + (further / _KEY_EXTENSION) ** 2) ** 3
+        weight = 1.0 / cubed(1.0 + squared(past / _KEY_ANGLE) + squared(further / _KEY_EXTENSION))
         total += weight
         blade += weight * (key.blade + _BLADE_SWING * past)
         flex += weight * key.flex
@@ -139,7 +141,7 @@ def _angle_ahead(line: Vector, free: float) -> float:
     Any such angle has poles, round which it spins. They are straight out to each side, where no
     gait goes. A `free` paw does, so for it they move up and back, out of its reach.
     """
-    aside = free * line[0] ** 2 / max(length(line), 1e-9) if free > 0 else 0.0
+    aside = free * squared(line[0]) / max(length(line), 1e-9) if free > 0 else 0.0
     return math.atan2(line[2] + aside, aside - line[1])
 
 
@@ -279,7 +281,7 @@ def _span_with_hock(
     top = add_scaled(top, away, short)
     top, distance = _spanned(rig, leg, goal, top, ball, (upper + foot, lower))
     parallel = zigzag(upper, lower, foot, distance)
-    flex = soft_min(flex * parallel + goal.curl * min(1.0, parallel) ** 2, *_TIGHTEST_HOCK)
+    flex = soft_min(flex * parallel + goal.curl * squared(min(1.0, parallel)), *_TIGHTEST_HOCK)
     # Any more, and the thigh would snap into line with what is left of the leg.
     most = math.pi - corner(lower, foot, max(distance - upper, 0.0))
     flex = _within(flex, most, _HOCK_BEFORE_SNAP)

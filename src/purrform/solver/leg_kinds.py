@@ -15,6 +15,7 @@ from purrform.geometry.vec_quat import (
     between,
     blend,
     eased,
+    hypot,
     inverse,
     length,
     multiply,
@@ -24,6 +25,7 @@ from purrform.geometry.vec_quat import (
     soft_limit,
     soft_max,
     soft_min,
+    squared,
     sub,
     unit,
     vector_at,
@@ -97,7 +99,7 @@ def wrist_curl(
     # Two bones that bend by a small angle lose this much length, times half its square.
     give = forearm * cannon / (forearm + cannon)
     needed = math.sqrt(2 * taken / give) * goal.air * (1 - abs(goal.flat))
-    fold = math.hypot(_FLICK * goal.curl, needed)
+    fold = hypot(_FLICK * goal.curl, needed)
     return soft_min(fold + goal.free * (goal.curl - fold), *_TIGHTEST_WRIST)
 
 
@@ -192,8 +194,8 @@ def hold_knee_up(rig: SolverRig, goal: LegGoals, pose: Pose, leg: int, lowest: f
         return
     # The shin turns up about its ankle, by the angle that it would if it lay level.
     size = length(shin)
-    level = max(math.hypot(shin[0], shin[2]), 0.5 * size)
-    turn = between(unit(shin), unit(add(shin, (0.0, raised * (size / level) ** 2, 0.0))))
+    level = max(hypot(shin[0], shin[2]), 0.5 * size)
+    turn = between(unit(shin), unit(add(shin, (0.0, raised * squared(size / level), 0.0))))
     thigh, knee = sub(top, knee), add(ankle, rotate(turn, shin))
     way = unit(sub(top, knee))
     place(pose, joints[LOWER], knee, multiply(turn, rotation_of(pose, joints[LOWER])))

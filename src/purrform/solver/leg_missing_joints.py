@@ -25,7 +25,7 @@ from purrform.geometry.vec_quat import (
 )
 from purrform.runtime.jit import routine
 from purrform.solver.channels import LegGoals
-from purrform.solver.pose import BLADE, TOES, UPPER, LegBuild, SolverRig
+from purrform.solver.pose import BLADE, TOES, UPPER, LegBuild, SolverRig, leg_length
 
 # The top of a leg slides over the trunk, across the leg and along it.
 SLIDE, YIELD = 0.24, 0.65  # fractions of the paw's travel that it follows, in those directions
@@ -56,7 +56,7 @@ def sliding(rig: SolverRig, leg: int, goal: LegGoals, line: Vector) -> Vector:
     joints, free = rig.legs[leg], rig.slides[leg] * (1 - abs(goal.flat))
     if free <= 0:
         return 0.0, 0.0, 0.0
-    whole = rig.bones[leg].sum()
+    whole = rig.bones[leg, BLADE] + leg_length(rig, leg)
     top = joints[BLADE] if joints[BLADE] >= 0 else joints[UPPER]
     rest = sub(vector_at(rig.rest[joints[TOES]], 0), vector_at(rig.rest[top], 0))
     rest = (rest[0] - rig.outsets[leg], rest[1], rest[2])

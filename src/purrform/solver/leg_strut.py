@@ -25,6 +25,7 @@ from purrform.geometry.vec_quat import (
     sincos,
     soft_max,
     soft_min,
+    squared,
     sub,
     unit,
     vector_at,
@@ -65,7 +66,7 @@ def _direction(goal: LegGoals, girdle: Quat, line: Vector, rest: Vector) -> Vect
         scaled(down, math.sqrt(1 - sine * sine)), across, sine / max(length(across), 1e-9)
     )
     if goal.free > 0:  # it points at a paw that a tool holds, unless that is close by its socket
-        aimed = unit(add_scaled(line, way, size * max(0.0, 1 - length(line) / size) ** 2))
+        aimed = unit(add_scaled(line, way, size * squared(max(0.0, 1 - length(line) / size))))
         way = add_scaled(way, sub(aimed, way), goal.free)
     if goal.flat > 0:  # it slides out in front, as far as its socket has come down
         rise = clipped(-line[1] / size, 0.0, _STEEPEST_LAID)
@@ -113,7 +114,10 @@ def solve_strut(rig: SolverRig, goal: LegGoals, pose: Pose, leg: int) -> None:
         ball = (ball[0], under - _lowest(rig, leg, goal, rotation), ball[2])
 
     shift, down = sub(sub(ball, rotate(rotation, rest)), socket), unit(rotate(girdle, rest))
-    drop, loose = dot(shift, down) / size, 1 - (1 - max(goal.air, goal.free)) * (1 - goal.flat) ** 2
+    drop, loose = (
+        dot(shift, down) / size,
+        1 - (1 - max(goal.air, goal.free)) * squared(1 - goal.flat),
+    )
     planted = add_scaled(shift, down, size * (soft_min(drop, *_PLANTED_DROP) - drop))
     dip = (ball[1] - goal.ball.y) / size  # of the edge of a tipped sole
     drop = soft_max(soft_min(drop, *_AIR_DROP), _AIR_RISE[0] - dip, _AIR_RISE[1])

@@ -14,6 +14,7 @@ from purrform.geometry.vec_quat import (
     clipped,
     cross,
     eased,
+    hypot,
     length,
     put_vector,
     quat_from_ypr,
@@ -44,7 +45,7 @@ _TRAILING = -2.6, -1.2  # angles from straight down, between which the ground co
 
 @routine
 def _limited(vector: Vector, most: float) -> Vector:
-    return scaled(vector, most / math.hypot(most, length(vector)))
+    return scaled(vector, most / hypot(most, length(vector)))
 
 
 @routine
@@ -97,7 +98,7 @@ def _lay_out(
     start, (x, y, z) = point_of(pose, joint), rotate(rotation_of(pose, joint), arm)
     sin, cos = sincos(away)
     ahead, ground = x * sin + z * cos, support_height(solids, add(start, (x, y, z)), 0.0, start)
-    headroom = (start[1] - ground - girth) / max(math.hypot(ahead, y), 1e-9)
+    headroom = (start[1] - ground - girth) / max(hypot(ahead, y), 1e-9)
     least = math.acos(clipped(headroom, -0.5, _GRAZING)) - _TIPPING * max(headroom - _GRAZING, 0.0)
     angle = math.atan2(ahead, -y)
     by = soft_min(soft_max(least - angle, 0.0, _SOFT), _MOST_TIP, _MOST_TIP / 2)

@@ -14,6 +14,7 @@ from purrform.geometry.vec_quat import (
     blend,
     dot,
     eased,
+    hypot,
     inverse,
     length,
     put_xyz,
@@ -33,7 +34,7 @@ from purrform.runtime.jit import routine
 from purrform.solver.channels import LegGoals, LegOffsets
 from purrform.solver.leg_ik import HIGHEST_FLOOR, KERB
 from purrform.solver.legs import girdle_of, is_front, is_right, side_of
-from purrform.solver.pose import BLADE, TOES, UPPER, Pose, SolverRig, carried
+from purrform.solver.pose import BLADE, TOES, UPPER, Pose, SolverRig, carried, leg_length
 from purrform.stage.solids import Solids, is_empty, support_height, wall_nearness
 
 # Where a target may be: out to the side, up and forward of the top of its leg.
@@ -109,7 +110,7 @@ def _let_go(act: LegOffsets, top: Vector) -> None:
         return
     start = sub(scaled(xyz(act.pin_at), 1 / act.pin), top)
     target = add_scaled(start, xyz(act.nudge), 1 / min(1.0, act.pin))
-    gone = min(math.hypot(start[0], start[2]), math.hypot(target[0], target[2]))
+    gone = min(hypot(start[0], start[2]), hypot(target[0], target[2]))
     kept = eased(gone, *_LEFT_BEHIND)
     share = kept + (1 - kept) * min(1.0, act.hold / act.pin)
     act.swivel *= share
@@ -172,7 +173,8 @@ def offset_paw(
     if free <= 0:
         return
 
-    ball, whole, blade = xyz(goal.ball), rig.bones[leg].sum(), rig.bones[leg, BLADE]
+    ball, blade = xyz(goal.ball), rig.bones[leg, BLADE]
+    whole = blade + leg_length(rig, leg)
     across = rotate(girdle, (1.0, 0.0, 0.0))
     level = quat_from_ypr(math.atan2(-across[2], across[0]), 0.0, 0.0)
     rest = vector_at(rig.rest[rig.legs[leg, TOES]], 0)

@@ -144,6 +144,13 @@ def new_pose(rig: SolverRig) -> Pose:
 
 
 @routine
+def leg_length(rig: SolverRig, leg: int) -> float:
+    """Of its bones below the shoulder blade."""
+    upper, lower, foot = vector_at(rig.bones[leg], UPPER)
+    return upper + lower + foot
+
+
+@routine
 def _carrier(pose: Pose, joint: int) -> int:
     """The nearest joint above this one that has been placed."""
     above = pose.parents[joint]
@@ -183,7 +190,7 @@ def aim(pose: Pose, joint: int, rotation: Quat) -> None:
 
 @routine
 def point_of(pose: Pose, joint: int) -> Vector:
-    return pose.points[joint, 0], pose.points[joint, 1], pose.points[joint, 2]
+    return vector_at(pose.points[joint], 0)
 
 
 @routine

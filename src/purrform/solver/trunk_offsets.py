@@ -14,6 +14,7 @@ from purrform.geometry.vec_quat import (
     add,
     add_scaled,
     eased,
+    hypot,
     length,
     put_xyz,
     scaled,
@@ -78,7 +79,7 @@ def rearing(act: ActingOffsets, margin: ReachMargin) -> float:
 @routine
 def _rise(wanted: float, most: float) -> float:
     """A height that nears `most` gently, and follows `wanted` all the way down."""
-    return (wanted - math.hypot(wanted, 2 * most)) / 2 + most
+    return (wanted - hypot(wanted, 2 * most)) / 2 + most
 
 
 @routine
@@ -121,7 +122,7 @@ def offset_trunk(goal: Goals, act: ActingOffsets, margin: ReachMargin, room: Roo
     tip = afoot * _BOW * soft_limit(act.rear, 1.0, 1.0) * (1 - eased(rear, *_UNBOWING))
 
     # Whatever takes a girdle from over its paws lowers it, so the legs need be no longer.
-    away = soft_size(math.hypot(left, forward), _SHIFT_BLUR) + _AWAY_BY_BOW * tip * tip
+    away = soft_size(hypot(left, forward), _SHIFT_BLUR) + _AWAY_BY_BOW * tip * tip
     for by, offset in ((_AWAY_BY_ARCH, arch), (_AWAY_BY_BEND, bend), (_AWAY_BY_TWIST, twist)):
         away += by * soft_size(offset, _ANGLE_BLUR)
     drop = (2 * spread * away + away * away) / (2 * _LEG_HEIGHT)

@@ -6,7 +6,7 @@ shrinks gradually as the animal nears a solid. Lengths are hip heights.
 
 import math
 
-from purrform.geometry.vec_quat import UP, Vector, add_scaled, dot, eased, scaled, xyz
+from purrform.geometry.vec_quat import UP, Vector, add_scaled, cubed, dot, eased, scaled, xyz
 from purrform.runtime.jit import routine
 from purrform.solver.channels import ActingOffsets, Goals
 from purrform.solver.collisions import place_capsules
@@ -73,7 +73,7 @@ def _room_along(solids: Solids, centre: Vector, radius: float, way: Vector, most
     room, gone = most, 0.0
     while gone - radius < room:
         gap, out = nearest_wall(solids, add_scaled(centre, way, gone), radius + _FADING[0], centre)
-        found = gone + gap - radius + most * (1 + dot(out, way)) ** 3
+        found = gone + gap - radius + most * cubed(1 + dot(out, way))
         room = min(room, most + eased(gap - radius, *_FADING) * (found - most))
         gone += _STEP
     return max(room, 0.0)

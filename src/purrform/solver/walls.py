@@ -4,14 +4,13 @@ A mesh has no inside, and a wall may have no thickness. So a bone is traced from
 known to be in the open, by a ball that slides along whatever it meets. Lengths are hip heights.
 """
 
-import math
-
 from purrform.geometry.vec_quat import (
     UP,
     Vector,
     add,
     add_scaled,
     between,
+    hypot,
     length,
     scaled,
     sub,
@@ -23,7 +22,7 @@ from purrform.geometry.vec_quat import (
 from purrform.runtime.jit import routine
 from purrform.solver.channels import Goals
 from purrform.solver.loose_rig import HEAD_CAPSULE, Capsule
-from purrform.solver.pose import TOES, UPPER, Pose, SolverRig, point_of, swing
+from purrform.solver.pose import TOES, UPPER, Pose, SolverRig, leg_length, point_of, swing
 from purrform.stage.solids import Solids, nearest_wall
 
 _THINNEST = 0.05  # of the ball's radius, which bounds the number of its steps
@@ -69,7 +68,7 @@ def steer_clear(
             break
         # It always buckles upwards, since one that chose the nearer way would flip between them.
         held = max(0.0, whole - length(add(arm, pushed)))
-        upright = math.hypot(pushed[0], pushed[2]) / length(pushed)
+        upright = hypot(pushed[0], pushed[2]) / length(pushed)
         wanted = add_scaled(add(arm, pushed), UP, _CLIMB * held * upright)
         way = unit(towards(arm, wanted, weight))
         swing(pose, joint, between(unit(arm), way))
@@ -93,7 +92,7 @@ def keep_head_clear(rig: SolverRig, solids: Solids, pose: Pose) -> bool:
 def keep_leg_clear(rig: SolverRig, solids: Solids, goal: Goals, pose: Pose, leg: int) -> None:
     """Swing a freed leg. Its goal has stopped short of walls, but single joints have not."""
     if goal.legs[leg].free > 0:
-        joint, size = rig.legs[leg, UPPER], rig.bones[leg, UPPER:].sum()
+        joint, size = rig.legs[leg, UPPER], leg_length(rig, leg)
         arm = sub(point_of(pose, rig.legs[leg, TOES]), point_of(pose, joint))
         arm = add_scaled(arm, unit(arm), rig.sole_sizes[leg] / 2)
         steer_clear(solids, pose, joint, arm, _PAW, size, goal.legs[leg].free)

@@ -26,6 +26,7 @@ from purrform.geometry.vec_quat import (
     quat_of,
     rotate,
     scaled,
+    squared,
     sub,
     unit,
     vector_at,
@@ -93,7 +94,9 @@ def _strike(toy: Toy, state: BirdState, normal: Vector, surface: Vector) -> floa
     rubbing = add(sliding, cross(spin, arm))
     grip = min(_FRICTION * push / max(length(rubbing), 1e-9), _MOST_GRIP)
     put_xyz(state.velocity, add_scaled(add_scaled(velocity, normal, push), sliding, -grip))
-    put_xyz(state.spin, add_scaled(spin, cross(arm, rubbing), -grip / (_INERTIA * toy.radius**2)))
+    put_xyz(
+        state.spin, add_scaled(spin, cross(arm, rubbing), -grip / (_INERTIA * squared(toy.radius)))
+    )
     return closing
 
 
@@ -120,7 +123,7 @@ def _tether(toy: Toy, state: BirdState, last: Vector) -> Vector:
     pull = scaled(out, -leaving * (1.0 + _JERK * (leaving > _LEAST_JERK)))
     loop = rotate(quat_of(state.rotation), (0.0, toy.loop, 0.0))
     put_xyz(state.velocity, add(velocity, pull))
-    spin = add_scaled(xyz(state.spin), cross(loop, pull), 1.0 / (_INERTIA * toy.radius**2))
+    spin = add_scaled(xyz(state.spin), cross(loop, pull), 1.0 / (_INERTIA * squared(toy.radius)))
     put_xyz(state.spin, spin)
     return scaled(out, -1.0)
 
@@ -191,7 +194,7 @@ def _fly(toy: Toy, state: BirdState, seconds: float) -> None:
     velocity = scaled(velocity, 1.0 / (1.0 + drag * seconds))
     # Falling is exact, so that the integrator adds no energy.
     moved = add_scaled(xyz(state.position), velocity, seconds)
-    put_xyz(state.position, add_scaled(moved, UP, -0.5 * GRAVITY * seconds**2))
+    put_xyz(state.position, add_scaled(moved, UP, -0.5 * GRAVITY * squared(seconds)))
     put_xyz(state.velocity, add_scaled(velocity, UP, -GRAVITY * seconds))
 
     rotation = quat_of(state.rotation)

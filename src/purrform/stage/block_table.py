@@ -10,7 +10,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.box_tree import Node, area_round, next_in, tree_of
-from purrform.geometry.vec_quat import Vector, add_scaled, length, scaled, unit
+from purrform.geometry.vec_quat import Vector, add_scaled, hypot, length, scaled, unit
 from purrform.runtime.channels import Channel, Channels
 from purrform.runtime.jit import inlined, routine, strided
 
@@ -125,7 +125,7 @@ def beside(block: BlockRow, point: Vector) -> tuple[float, float]:
     """How far a point is from a block in plan, and the height of its top there."""
     along, across, top = _on_block(block, point[0], point[2])
     past_end = max(0.0, abs(along) - block.length / 2)
-    return math.hypot(past_end, max(0.0, abs(across) - block.breadth / 2)), top
+    return hypot(past_end, max(0.0, abs(across) - block.breadth / 2)), top
 
 
 @routine

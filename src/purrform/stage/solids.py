@@ -28,8 +28,10 @@ from purrform.geometry.vec_quat import (
     cross,
     dot,
     eased,
+    hypot,
     length,
     scaled,
+    squared,
     sub,
     unit,
     vector_at,
@@ -116,7 +118,7 @@ def _support_of_mesh(solids: Solids, point: Vector, berth: float, seen_from: Vec
     # What is straight below leaves few triangles that are high enough to matter.
     height = max(size * solids.floor, column(mesh, (x, eye[1], z), 0.0).below)
     reach, row = berth + size * _SKIRT, 0
-    highest = eye[1] + size * _SKIRT + 2 * math.hypot(x - eye[0], z - eye[2])
+    highest = eye[1] + size * _SKIRT + 2 * hypot(x - eye[0], z - eye[2])
     while True:
         least, most = (x - reach, height + 1e-9, z - reach), (x + reach, highest, z + reach)
         first, stop, row = next_leaf(mesh, least, most, row)
@@ -125,7 +127,7 @@ def _support_of_mesh(solids: Solids, point: Vector, berth: float, seen_from: Vec
         for index in range(first, stop):
             a, b, c = corners_of(mesh, index)
             normal = cross(sub(b, a), sub(c, a))
-            if normal[1] ** 2 <= _STEEPEST**2 * dot(normal, normal):
+            if squared(normal[1]) <= squared(_STEEPEST) * dot(normal, normal):
                 continue
             square, top = _nearest_over(a, b, c, normal, x, z)
             too_high = max(0.0, -dot(sub(eye, a), normal) / normal[1])
@@ -195,7 +197,7 @@ def _from_mesh(
             a, b, c = corners_of(mesh, index)
             normal = cross(sub(b, a), sub(c, a))
             square = dot(normal, normal)
-            is_ground = normal[1] ** 2 > _STEEPEST**2 * square
+            is_ground = squared(normal[1]) > squared(_STEEPEST) * square
             if square == 0 or (
                 walls_only and is_ground and dot(sub(eye, a), normal) * normal[1] > 0
             ):

@@ -9,8 +9,6 @@ import numpy as np
 from purrform.errors import PurrformError
 from purrform.layers.clips import Place
 from purrform.playback.plan import Plan, plan
-from purrform.playback.precompile import compile_once, plan_everything
-from purrform.rig.model import Rig
 from purrform.runtime.cache import cached_on_owner
 from purrform.stage.stage import Stage
 from purrform.studio.grounds.waiting_place import waiting_place
@@ -162,12 +160,6 @@ def playable(take: Take) -> Take:
 @cached_on_owner
 def _stand(stage: Stage, hip_height: float) -> Recording:
     return Recording(np.array([0.0, 1e-3]), np.tile(waiting_place(stage, hip_height), (2, 1)))
-
-
-def warm_up(rig: Rig) -> None:
-    """Run each kernel once, so that none is compiled or loaded in the middle of a performance."""
-    compile_once()
-    plan_everything(rig).bird(0.5)
 
 
 def _index(ids: tuple[int, ...], id_: int, noun: str) -> int:

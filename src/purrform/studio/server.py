@@ -16,6 +16,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
+from purrform.studio import first_run
 from purrform.studio.animals.routes import AnimalRoutes
 from purrform.studio.files.routes import FileRoutes
 from purrform.studio.grounds.routes import ground_routes
@@ -72,7 +73,7 @@ def make_app(
 
     async def start() -> None:
         try:
-            await session.start(take)
+            await first_run.start(session, take)
         except Exception as error:
             give_up(error)
 

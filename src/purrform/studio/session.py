@@ -6,11 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from purrform.rig.model import Rig
-from purrform.runtime.jit import is_compiled
 from purrform.studio.animals.state import describe_animal
 from purrform.studio.broadcast import Broadcast
 from purrform.studio.messages.state import Animal, Starting, State
-from purrform.studio.planned_take import Edited, Ids, PlannedTake, plan_take, warm_up
+from purrform.studio.planned_take import Edited, Ids, PlannedTake, plan_take
 from purrform.studio.strokes import WandStroke
 from purrform.studio.take_state import describe
 from purrform.studio.wands.relay import Relay
@@ -65,9 +64,7 @@ class Session:
         self._rig: Rig | None = None
 
     async def start(self, take: Take) -> None:
-        """Compile whatever the engine needs, and open the first take."""
-        self.broadcast.publish(Starting(compiling=not is_compiled()))
-        await asyncio.to_thread(warm_up, take.rig)
+        """Open the first take."""
         await self.open(take)
         self.broadcast.withdraw(Starting)
         self.ready.set()

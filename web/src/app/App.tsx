@@ -40,6 +40,7 @@ import logo from "../ui/logo.svg?inline";
 import { Toast } from "../ui/messages";
 import { CameraBar } from "../viewport/camera/CameraBar";
 import { Viewport } from "../viewport/Viewport";
+import { CompileProgress } from "./CompileProgress";
 import { HelpButton } from "./help/Help";
 
 /** What each mode pins to the stage, and what it shows at the stage's foot. */
@@ -108,6 +109,7 @@ export function App() {
         <div class="corner left">
           <LessonCard />
           <AnimalNotes />
+          <CompileProgress />
         </div>
         <div class="corner right">
           <CameraBar />
@@ -131,7 +133,7 @@ export function App() {
 
 const WAITS = {
   starting: ["Waking up…", ""],
-  compiling: ["Waking up…", "The first start takes up to a minute. Later ones are quick."],
+  compiling: ["Waking up…", "The cache folder cannot be written, so each start is slow."],
   lost: [
     "The studio has stopped answering",
     "Your work is kept. If the studio was closed, start it again and use its new link: it will offer your take back.",

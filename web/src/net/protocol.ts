@@ -20,7 +20,7 @@ export type Edit = BendPath | EditPath | ForceGait | RemovePath | AddJump | Edit
 
 export type Request = Change | Release | Step | Begin | Wand | End | Look | Attend;
 
-export type Reply = Animal | Done | ExportStatus | FileStatus | Frame | Goals | Problem | Relayed | Rigging | SpritesStatus | Starting | State | TrackerStatus;
+export type Reply = Animal | Compiling | Done | ExportStatus | FileStatus | Frame | Goals | Problem | Relayed | Rigging | SpritesStatus | Starting | State | TrackerStatus;
 
 /** Acting with a tool from `start`, while the take plays at `rate`. A rehearsal is not kept. */
 export interface ActStroke {
@@ -197,6 +197,12 @@ export interface ClipState {
   hold: boolean;
   stands: boolean;
   sketch: Array<number>;
+}
+
+/** The engine works, but slowly, until it has been compiled. */
+export interface Compiling {
+  type: "compiling";
+  share: number | null;
 }
 
 /** How to read a curve that is uploaded. */

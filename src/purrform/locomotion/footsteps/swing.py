@@ -19,12 +19,14 @@ from purrform.geometry.vec_quat import (
     Vector,
     Ypr,
     clipped,
+    cubed,
     eased,
     in_plan,
     interpolated,
     length,
     put_xyz,
     sincos,
+    squared,
     sub,
     towards,
     xyz,
@@ -303,7 +305,7 @@ def _follow_steps(
                 end = _end(girdle, headings, spot, stance.down, duration)
             u = (time - last.up) / duration
             follow, reach, fold, gallop, lift = _blended(params, shares[tick], u)
-            leisure = clipped(duration / _LEISURELY, _LEAST_LEISURE, 1.0) ** 3
+            leisure = cubed(clipped(duration / _LEISURELY, _LEAST_LEISURE, 1.0))
             left, forward = _between(start, end, u, leisure * follow, leisure * reach)
             arm, across = in_plan(left, forward, facing), eased(u, *_CROSSING)
             spot = x + arm[0], behind[1] + across * (spot[1] - behind[1]), z + arm[1]
@@ -360,8 +362,8 @@ def _end(girdle: Floats, headings: Floats, point: Vector, time: float, duration:
 def _between(start: _End, end: _End, u: float, follow: float, reach: float) -> tuple[float, float]:
     """A swinging paw, left and forward of its girdle. At either end it is still on the ground."""
     share = eased(u, 0.0, 1.0)
-    leaving = carry_on(u, math.sqrt(start[2] ** 2 + start[3] ** 2), follow)
-    arriving = carry_on(1 - u, math.sqrt(end[2] ** 2 + end[3] ** 2), reach)
+    leaving = carry_on(u, math.sqrt(squared(start[2]) + squared(start[3])), follow)
+    arriving = carry_on(1 - u, math.sqrt(squared(end[2]) + squared(end[3])), reach)
     return (
         start[0] + share * (end[0] - start[0]) + leaving * start[2] - arriving * end[2],
         start[1] + share * (end[1] - start[1]) + leaving * start[3] - arriving * end[3],

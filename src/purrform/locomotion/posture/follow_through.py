@@ -17,6 +17,7 @@ from purrform.geometry.vec_quat import (
     quat_from_ypr,
     rotate,
     scaled,
+    squared,
     sub,
     towards,
     vector_at,
@@ -75,7 +76,7 @@ def _push(rows: Floats, facing: Floats, along: float, arms: Floats, pushes: Floa
         before, speed, last = speed, scaled(sub(point, last), 1 / TICK), point
         push = scaled(sub(before, speed), 1 / TICK)
         push = scaled(
-            push, 1 + _OVERSTATED / math.sqrt(1 + dot(push, push) * (_OVERSTATED / _FAINT) ** 2)
+            push, 1 + _OVERSTATED / math.sqrt(1 + dot(push, push) * squared(_OVERSTATED / _FAINT))
         )
         step = _STEP * goal.mobility * (goal.legs[LF].air - goal.legs[RF].air)
         put_vector(

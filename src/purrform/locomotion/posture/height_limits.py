@@ -13,7 +13,7 @@ from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import ahead, sines_and_cosines
 from purrform.geometry.filters import ease, envelope
-from purrform.geometry.vec_quat import clipped, in_plan, sincos
+from purrform.geometry.vec_quat import clipped, in_plan, sincos, squared
 from purrform.locomotion.chunks import TICKS_PER_UNIT
 from purrform.locomotion.posture.trunk import Trunk
 from purrform.runtime.jit import strided
@@ -163,7 +163,7 @@ def _overreach(
     """
     for leg in range(4):
         girdle = girdle_of(leg)
-        length = limits[girdle, 0] ** 2
+        length = squared(limits[girdle, 0])
         least = min(_LEAST_SQUARE[0], _LEAST_SQUARE[1] * length)
         for tick in range(len(excess)):
             if down[tick, leg]:
@@ -171,7 +171,7 @@ def _overreach(
                 x = masses[tick, girdle, 0] + shift[tick, 0] - ball.x
                 z = masses[tick, girdle, 2] + shift[tick, 1] - ball.z
                 left, forward = in_plan(x, z, sincos(-headings[tick, girdle]))
-                apart = (left + sockets[leg]) ** 2 + (forward * limits[girdle, 1]) ** 2
+                apart = squared(left + sockets[leg]) + squared(forward * limits[girdle, 1])
                 top = masses[tick, girdle, 1] + sockets[leg] * rolls[tick, girdle]
                 most = math.sqrt(max(length - apart, least)) + limits[girdle, 2]
                 excess[tick, girdle] = max(excess[tick, girdle], top - ball.y - most)
@@ -207,7 +207,7 @@ def _worst_cases(
             x = mass.x + goal.balance.x + sockets[leg] * cos - ball.x
             z = mass.z + goal.balance.z - sockets[leg] * sin - ball.z
             apart, height = math.sqrt(x * x + z * z), mass.y
-            slack = (longest[leg] ** 2 - apart**2 - (height - ball.y) ** 2) / _TWO_LEGS
+            slack = (squared(longest[leg]) - squared(apart) - squared(height - ball.y)) / _TWO_LEGS
             spare = height - own.floor - lowest[girdle]
             row.rise, row.spread = clipped(-slack, row.rise, 0.0), max(apart, row.spread)
             row.sink[girdle] = clipped(-spare, row.sink[girdle], 0.0)

@@ -12,7 +12,7 @@ import numpy as np
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.box_tree import next_in
 from purrform.geometry.triangle_tree import distance_in_plan
-from purrform.geometry.vec_quat import eased
+from purrform.geometry.vec_quat import eased, hypot, squared
 from purrform.runtime.channels import Channel, Channels
 from purrform.runtime.jit import inlined, kernel, routine
 from purrform.stage.block_table import BlockRow, beside, top_of
@@ -162,7 +162,9 @@ def _explore(grid: Grid, search: _Search, first: int, curve: Floats) -> tuple[in
             total = cost + _run(way) * other.effort + _CLIMB * rise + _LEAP * (rise > limits.hurdle)
             if (costs[there] == 0 or total < costs[there]) and size < len(search.keys) - 1:
                 costs[there], search.sources[there] = total, node
-                left = CELL * math.sqrt((other.column - goal[0]) ** 2 + (other.row - goal[1]) ** 2)
+                left = CELL * math.sqrt(
+                    squared(other.column - goal[0]) + squared(other.row - goal[1])
+                )
                 size = _push(search.keys, search.queued, size, total + _GREED * left, there)
     return end, joins
 
@@ -176,7 +178,7 @@ def _can_join(grid: Grid, sources: Ints, node: int, curve: Floats, sample: int) 
     came, later = _Node(grid.nodes[before]), min(sample + _ARRIVAL, len(curve) - 1)
     x, z = own.column - came.column, own.row - came.row
     on_x, on_z = curve[later, 0] - curve[sample, 0], curve[later, 1] - curve[sample, 1]
-    is_along = x * on_x + z * on_z >= _HEAD_ON * math.hypot(x, z) * math.hypot(on_x, on_z)
+    is_along = x * on_x + z * on_z >= _HEAD_ON * hypot(x, z) * hypot(on_x, on_z)
     return bool(is_along or own.room >= min(grid.limits.turning, grid.limits.side + _COMFORT))
 
 
@@ -254,7 +256,7 @@ def _nearest_node(grid: Grid, x: float, z: float, level: float) -> int:
     for column in range(west, east + 1):
         for row in range(south, north + 1):
             node = _met(grid, column, row, level)
-            apart = math.hypot(grid.west + CELL * column - x, grid.south + CELL * row - z)
+            apart = hypot(grid.west + CELL * column - x, grid.south + CELL * row - z)
             is_level = abs(_Node(grid.nodes[node]).level - level) < _SAME_LEVEL
             if apart < least and is_level and _room(grid, node) >= 0:
                 found, least = node, apart
@@ -317,10 +319,10 @@ def _measure(grid: Grid, node: int) -> None:
     )
     own.room = min(wall, edge) if wall >= max(limits.side - CELL / 2, _PINCH) else -1.0
     for place in range(len(grid.shunned)):
-        across = math.hypot(grid.shunned[place, 0] - x, grid.shunned[place, 1] - z)
+        across = hypot(grid.shunned[place, 0] - x, grid.shunned[place, 1] - z)
         if max(across, abs(grid.shunned[place, 2] - own.level)) < _SHUNNED:
             own.room = -1.0
-    own.effort = 1 + _CRAMPED * eased(own.room, limits.side + _COMFORT, limits.side) ** 2
+    own.effort = 1 + _CRAMPED * squared(eased(own.room, limits.side + _COMFORT, limits.side))
     own.effort += _SQUEEZED * eased(own.room, limits.side + CELL / 2, limits.side - CELL / 2)
 
 

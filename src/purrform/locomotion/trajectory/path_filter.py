@@ -16,7 +16,7 @@ from purrform.body.bulk import Bulk
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.curves import evenly, lengths, lookup, rates, sines_and_cosines, spaced
 from purrform.geometry.filters import ease, smooth, smooth_pinned, spread
-from purrform.geometry.vec_quat import clipped, interpolated
+from purrform.geometry.vec_quat import clipped, interpolated, squared
 from purrform.locomotion.chunks import NODE, in_chunks, split_long
 from purrform.locomotion.trajectory.avoidance import berths, go_round, has_walls, keep_clear
 from purrform.locomotion.trajectory.body_fit import fit_between_walls
@@ -107,7 +107,7 @@ def _measure(points: Floats, headings: Floats, idle: Bools, found: Floats) -> No
         distance, turn = math.sqrt(x * x + z * z), abs(headings[cell + 1] - headings[cell])
         found[0, cell], found[1, cell] = distance, turn
         least = NODE if idle[cell + 1] else 1e-6
-        found[2, cell] = max(math.sqrt(distance**2 + (TURN_RADIUS * turn) ** 2), least)
+        found[2, cell] = max(math.sqrt(squared(distance) + squared(TURN_RADIUS * turn)), least)
 
 
 def trace(
@@ -260,7 +260,7 @@ def _add_up(points: Floats, along: Floats) -> None:
     for row in range(1, len(points)):
         square = 0.0
         for axis in range(points.shape[1]):
-            square += (points[row, axis] - points[row - 1, axis]) ** 2
+            square += squared(points[row, axis] - points[row - 1, axis])
         along[row] = along[row - 1] + math.sqrt(square)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.filters import runs
-from purrform.geometry.vec_quat import clipped
+from purrform.geometry.vec_quat import clipped, squared
 from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT
 from purrform.locomotion.trajectory.jump_arc import JumpArc
 from purrform.locomotion.trajectory.path_filter import Line
@@ -226,7 +226,7 @@ def _keep_reachable(speeds: Floats, effort: Floats) -> None:
     """Lower some speeds to what speeding up and braking allow."""
     square = np.inf
     for node in range(len(speeds)):
-        square = speeds[node] = min(speeds[node] ** 2, square)
+        square = speeds[node] = min(squared(speeds[node]), square)
         square += 2 * _SPEED_UP * effort[min(node, len(effort) - 1)]
     square = np.inf
     for node in range(len(speeds) - 1, -1, -1):

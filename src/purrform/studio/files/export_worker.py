@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from purrform.errors import PurrformError
+from purrform.runtime.interpreter import interpreting
 from purrform.runtime.threads import detach_stdin
 
 NEWS = "purrform: "  # marks its lines among whatever a graphics driver prints
@@ -25,11 +26,15 @@ def main(folder: Path, order_json: str, name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the studio, which ends this
     watcher = threading.Thread(target=_end_with_studio, args=(detach_stdin(), folder), daemon=True)
     watcher.start()
-    from purrform.studio.files.export_files import write_export  # NumPy, so after `detach_stdin`
+    # These import NumPy, so they come after `detach_stdin`.
+    from purrform.playback.compiler import Compiler
+    from purrform.studio.files.export_files import write_export
 
     try:
         try:
-            _say(phase="done", notes=write_export(folder, order_json, name, _Meter()))
+            with interpreting(Compiler().is_working):
+                notes = write_export(folder, order_json, name, _Meter())
+            _say(phase="done", notes=notes)
         except PurrformError as error:
             _say(phase="failed", notes=[str(error)])
     except BrokenPipeError:

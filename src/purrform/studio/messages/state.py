@@ -32,6 +32,13 @@ class Starting(Message):
     compiling: bool
 
 
+class Compiling(Message):
+    """The engine works, but slowly, until it has been compiled."""
+
+    type: Literal["compiling"] = "compiling"
+    share: float | None  # from 0 to 1, and none once it is done
+
+
 class JointInfo(Message):
     name: str
     label: str  # its name in plain words
