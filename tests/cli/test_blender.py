@@ -69,7 +69,7 @@ def test_only_a_zip_is_written(tmp_path):
 
 def test_a_program_can_have_progress_as_lines(monkeypatch, capsys):
     monkeypatch.setenv("PURRFORM_PROGRESS", "lines")
-    with progress_bar("Rigging", solves=False) as report:
+    with progress_bar("Rigging") as report:
         for done in range(1001):
             report(done, 1000)
     lines = capsys.readouterr().err.splitlines()
