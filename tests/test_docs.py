@@ -7,8 +7,10 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
 import purrform
+from purrform.cli.app import app
 from purrform.take.purr.schema import FORMAT
 
 ROOT = Path(__file__).parent.parent
@@ -97,6 +99,16 @@ def test_the_species_page_has_examples_that_do_what_it_says(tmp_path, monkeypatc
     gaits = capsys.readouterr().out
     assert "bound" in gaits
     assert "trot" not in gaits
+
+
+def test_the_synopsis_has_every_option_of_every_command():
+    synopsis = (ROOT / "docs/command-line.md").read_text("utf-8").split("```")[1]
+    *usages, animal = re.split(r"\n+(?=\S)", synopsis.replace("[TAKE.purr]", "studio").strip())
+    for name, command in get_command(app).commands.items():
+        own = " ".join(each for each in usages if each.startswith(f"purrform {name} "))
+        listed = set(re.findall(r"-[\w-]+", own.replace("ANIMAL", animal)))
+        options = [each.opts for each in command.params if each.opts[0].startswith("-")]
+        assert not [each for each in options if not listed & set(each)], name
 
 
 def test_the_page_on_take_files_describes_the_current_format():

@@ -100,5 +100,5 @@ def _direction(vector: list[float]) -> str:
 
 
 def species(name: Annotated[str, Argument(metavar="NAME", help=_SPECIES)]) -> None:
-    """Print a built-in species' file, to copy, edit and give to --preset."""
+    """Print a built-in species' file. Edit a copy, and give it to --preset."""
     echo(built_in_text(name), nl=False)

@@ -45,7 +45,7 @@ def sprites(
     cues: Annotated[bool | None, Option("--cues/--no-cues", help=_CUES)] = None,
     template: Annotated[bool, Option("--template", help=_TEMPLATE)] = False,
 ) -> None:
-    """Make a twelve-pose sheet that walks, runs, pants and sleeps, or a sheet of game clips."""
+    """Make a sprite sheet. It has twelve poses that walk, run, pant and sleep, or game clips."""
     if not output:
         example = "template.png" if template else "out"
         raise PurrformError(f"Name the place to write with -o, as in -o {example}.")
