@@ -36,3 +36,8 @@ def cost(*arguments: object, repeats: int = 1) -> Cost:
             raise RuntimeError(done.stderr)
         runs.append(map(float, done.stdout.split()))
     return Cost(*map(min, zip(*runs, strict=True)))
+
+
+def fill_cache() -> None:
+    """Compile whatever is missing, since commands would otherwise run it as plain Python."""
+    subprocess.run([sys.executable, "-m", "purrform.playback.compiler"], check=True)

@@ -11,11 +11,13 @@ from dataclasses import replace
 
 import edits
 import exports
+import first_run
 import numpy as np
 import startup
 import studio
 import throughput
 import video
+from processes import fill_cache
 from timing import TOOLS, Result, layered, roam
 
 import purrform
@@ -45,8 +47,9 @@ def wand_latency() -> Result:
 
 def main(hour: bool) -> None:
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    fill_cache()
     results = [*throughput.main(), *edits.latency(), edits.memory(), *exports.main(hour)]
-    results += [*startup.main(), wand_latency(), *video.main()]
+    results += [*startup.main(), wand_latency(), *video.main(), *first_run.main()]
     print("\n| Work | Target | Measured | Beside its peer | Met |\n|---|---|---|---|---|")
     print(*results, sep="\n")
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from processes import PURRFORM, cost
+from processes import PURRFORM, cost, fill_cache
 from timing import FPS, Result
 from typer.main import get_command
 
@@ -46,7 +46,7 @@ def animating(folder: Path, models: Sequence[Path]) -> list[Result]:
     rows = np.column_stack([times, np.sin(times), 0 * times, 0.1 * times**2])
     np.savetxt(curve, rows, "%.4f", ",", header="t,x,y,z", comments="")
     command = (*PURRFORM, "animate", curve, "-o", folder / "out.glb")
-    cost(*command)  # compiles the solver, if need be
+    fill_cache()
     peer = cost("-c", "import numba, scipy.ndimage, scipy.spatial, typer", repeats=3).wall
     results = []
     for model in (None, *models):

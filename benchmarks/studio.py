@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from processes import fill_cache
 from timing import FPS, TOOLS, layered, roam
 from websockets.sync.client import ClientConnection, connect
 from websockets.sync.server import ServerConnection, serve
@@ -42,6 +43,7 @@ def answer(socket: ClientConnection, kind: str, *requests: Message) -> Message:
 
 @contextmanager
 def studio(take: purrform.Take) -> Iterator[ClientConnection]:
+    fill_cache()
     with tempfile.TemporaryDirectory() as folder:
         purrform.save(take, file := Path(folder) / "take.purr")
         command = [sys.executable, "-m", "purrform", str(file), "--no-browser", "--port", "0"]

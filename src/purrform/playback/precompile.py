@@ -17,8 +17,12 @@ def warm_up(rig: Rig) -> None:
     way = np.outer([0, 8, 8, 9], [0, 0, -rig.hip_height])
     walk = Recording(np.array([0.0, 2.0, 4.0, 5.0]), way)  # with a pause
     take = Take(rig, Stage.playroom()).with_path(walk, jumps=[Jump(1.0)])
-    plan(take)  # so that the next is planned as an edit
-    planned = plan(take.with_action("pant", Place()).with_layer("head-aim", walk, at=Place()))
+    # The solver takes far the longest to compile, so the planner's loops go first.
+    bare = plan(take)
+    bare._evaluator.prepare(0.0, bare.duration)
+    planned = plan(
+        take.with_action("pant", Place()).with_layer("head-aim", walk, at=Place()), reuse=bare
+    )
     planned.track(0.5)
     planned._evaluator.prepare(0.0, planned.duration)
     planned.bird(0.5)
