@@ -47,7 +47,7 @@ def page_time(chromium: str, folder: str) -> float:
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=settings) as server:
             try:
                 page.goto(re.search(r"http\S+", server.stdout.readline())[0])
-                return page.wait_for_function("window.shown", polling=200).json_value()
+                return page.wait_for_function("() => window.shown", polling=200).json_value()
             finally:
                 server.terminate()
 
