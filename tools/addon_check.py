@@ -3,7 +3,7 @@
     uv venv --python 3.11 BPY && uv pip install --no-config --python BPY "bpy==5.0.*"
     uv run python tools/addon_check.py BPY/bin/python [MODEL ...] [--only NAME ...] [--keep FOLDER]
 
-The cat goes through every check in `addon_scenes.py`. Each MODEL is imported by Blender, and sent
+The cat goes through every check in `addon_cases.py`. Each MODEL is imported by Blender, and sent
 along the curve instead. `--keep` saves the scenes as .blend files.
 """
 
@@ -58,7 +58,7 @@ def check(python: str, model: Path, only: list[str], keep: Path | None) -> bool:
         for place in places:  # so that nothing of the user's is touched
             (folder / place).mkdir()
         settings = {place: str(folder / place) for place in places}
-        script = Path(__file__).with_name("addon_scenes.py")
+        script = Path(__file__).with_name("addon_cases.py")
         run = subprocess.run(
             [python, script, folder],
             env=os.environ | settings,
