@@ -16,7 +16,7 @@ from rigs import cat_with
 import purrform
 from purrform.body.clip_cycles import cycle_in
 from purrform.body.clip_gaits import gait_clips, gait_notes
-from purrform.body.proportions import species_of
+from purrform.body.species import species_of
 from purrform.formats.gltf.reader import read_gltf
 from purrform.geometry import quaternions
 from purrform.rig.loader import fit_rig, with_clips_from

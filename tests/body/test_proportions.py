@@ -10,7 +10,7 @@ from measures import Measured, names
 
 import purrform
 from purrform.body.model import measure
-from purrform.body.proportions import species_of
+from purrform.body.species import species_of
 
 SHORT_ARM = ((0.82, 0.02), (0.62, -0.03), (0.15, 0.03), (0.06, 0.04))
 FORWARD_KNEE = ((0.85, 0.0), (0.35, 0.05), (0.18, 0.02), (0.08, 0.0))

@@ -14,7 +14,7 @@ from stripped import bare_document, remeshed, stripped
 
 import purrform
 from purrform.body.loader import rig_from
-from purrform.body.proportions import species_of
+from purrform.body.species import species_of
 from purrform.formats.gltf.bare_mesh import read_bare
 from purrform.formats.gltf.document import VERTEX_DATA
 from purrform.formats.gltf.nodes import read_tree

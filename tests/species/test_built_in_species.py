@@ -6,7 +6,7 @@ from curves import clock, planned, steady, steered
 from measures import Measured, names, phases
 
 import purrform
-from purrform.body.proportions import species_of
+from purrform.body.species import species_of
 from purrform.errors import PurrformError
 from purrform.locomotion.style import ForcedGait
 from purrform.species.catalogue import species_names

@@ -12,7 +12,7 @@ from measures import Measured, names, phases
 
 import purrform
 from purrform import ForcedGait, PurrformError, Take
-from purrform.body.proportions import species_of
+from purrform.body.species import species_of
 from purrform.species import catalogue
 from purrform.studio.animals.state import describe_animal
 from purrform.take.edits import recast

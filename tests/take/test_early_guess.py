@@ -10,7 +10,7 @@ from beasts import beast
 from purrs import unzipped, with_value, zipped
 
 import purrform
-from purrform.body.proportions import measures_of, species_of
+from purrform.body.species import measures_of, species_of
 from purrform.take.purr.early_guess import early_fit
 
 HIP_BONES = {"bones": "top upper toes", "span": 1.4}  # the first bone was then taken for a thigh

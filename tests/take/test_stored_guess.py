@@ -11,7 +11,7 @@ from rigs import rerolled_cat
 import purrform
 from purrform import PurrformError, load, load_rig, save
 from purrform.body import proportions
-from purrform.body.proportions import species_of
+from purrform.body.species import species_of
 from purrform.species.catalogue import species_for
 
 

@@ -16,7 +16,7 @@ from purrform.actions.model_actions import model_actions
 from purrform.actions.resting import LIE, SIT, SLEEP
 from purrform.actions.standing import STAND_AT_EASE
 from purrform.actions.stretch import STRETCH
-from purrform.body.proportions import species_of
+from purrform.body.species import species_of
 from purrform.rig.model import Rig
 from purrform.species.schema import Actions
 

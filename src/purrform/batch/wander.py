@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from purrform.body.proportions import species_of
+from purrform.body.species import species_of
 from purrform.layers.clips import Place
 from purrform.locomotion.style import Style
 from purrform.rig.model import Rig

@@ -2,7 +2,7 @@
 
 from purrform.body.clip_fitting import ClipGait
 from purrform.body.clip_sorting import cycles_of
-from purrform.body.proportions import species_of
+from purrform.body.species import species_of
 from purrform.rig.model import Rig
 from purrform.rig.retarget.model_clips import animation_names
 

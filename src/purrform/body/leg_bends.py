@@ -12,7 +12,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from purrform.body.proportions import proportions_of, species_of
+from purrform.body.proportions import proportions_of
+from purrform.body.species import species_of
 from purrform.errors import PurrformError
 from purrform.formats.gltf.animation import sample_axes
 from purrform.formats.gltf.document import Json

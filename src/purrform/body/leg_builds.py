@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from purrform.body.leg_bends import Bend, bends_of, kinds_of
-from purrform.body.proportions import species_of
+from purrform.body.species import species_of
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths, unit
 from purrform.geometry.filters import ease

@@ -11,14 +11,9 @@ from purrform.body.leg_bends import kinds_of
 from purrform.body.leg_builds import leg_builds
 from purrform.body.limbs import Limbs, measure_limbs
 from purrform.body.loose_rig import Mount, with_loose_parts
-from purrform.body.proportions import (
-    BodyVolume,
-    Proportions,
-    measure_volume,
-    proportions_of,
-    species_of,
-)
+from purrform.body.proportions import BodyVolume, Proportions, measure_volume, proportions_of
 from purrform.body.solver_rig import frame_of, solver_rig_of
+from purrform.body.species import species_of
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths
 from purrform.rig.model import Rig

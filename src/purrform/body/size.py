@@ -4,7 +4,8 @@ import math
 from dataclasses import replace
 
 from purrform.body.leg_bends import bend_doubts
-from purrform.body.proportions import proportions_of, species_of
+from purrform.body.proportions import proportions_of
+from purrform.body.species import species_of
 from purrform.formats.gltf.extras import own_extra
 from purrform.rig.loader import fit_rig
 from purrform.rig.model import Guess, Rig

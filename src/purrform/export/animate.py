@@ -166,7 +166,7 @@ def prepare_take(
 
 def directed(take: "Take", gait: str | None, moving: str | None) -> "Take":
     """The take with a gait forced throughout, and with one of `MOVING`, where those are given."""
-    from purrform.body.proportions import species_of
+    from purrform.body.species import species_of
     from purrform.take.paths import throughout
 
     if gait is not None:

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from purrform.actions.catalogue import CLIP_COLOUR, KINDS
-from purrform.body.proportions import species_of
+from purrform.body.species import species_of
 from purrform.geometry.arrays import Floats
 from purrform.playback.plan import Plan
 from purrform.rig.skeleton import LEG_NAMES

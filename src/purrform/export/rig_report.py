@@ -9,7 +9,7 @@ import numpy as np
 
 from purrform.body.leg_bends import Bend, bends_of
 from purrform.body.loader import rig_from, with_skeleton
-from purrform.body.proportions import species_of
+from purrform.body.species import species_of
 from purrform.errors import PurrformError
 from purrform.export.model_formats import MODEL_FORMATS
 from purrform.export.rigged_model import write_rig

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from purrform.body.proportions import species_of
+from purrform.body.species import species_of
 from purrform.export import footfalls
 from purrform.export.footfalls import FAINT_INK, Box, Canvas
 from purrform.geometry.arrays import Floats

@@ -11,7 +11,7 @@ from purrform.actions.catalogue import duration_for, names_for
 from purrform.arguments import checked
 from purrform.body.loader import load_rig
 from purrform.body.model import measure
-from purrform.body.proportions import species_of
+from purrform.body.species import species_of
 from purrform.errors import PurrformError, counted, require_known, require_within
 from purrform.layers.clips import LONGEST, Clip, Layer, Place, check_layer_count
 from purrform.layers.tools import subject_of

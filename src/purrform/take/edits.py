@@ -9,7 +9,7 @@ import numpy as np
 from purrform.actions.catalogue import duration_for, names_for
 from purrform.actions.model_actions import model_actions
 from purrform.body.model import measure
-from purrform.body.proportions import species_of
+from purrform.body.species import species_of
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import arc_length, lengths, resample
 from purrform.geometry.filters import ease

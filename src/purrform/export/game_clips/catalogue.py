@@ -8,7 +8,7 @@ from itertools import pairwise, permutations, product
 
 from purrform.actions.catalogue import KINDS, played
 from purrform.body.model import BodyModel, measure
-from purrform.body.proportions import species_of
+from purrform.body.species import species_of
 from purrform.errors import require_known
 from purrform.export.game_clips import strides, transitions
 from purrform.export.game_clips.action_clips import action_clips, clip_actions

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from purrform.body.model import measure
-from purrform.body.proportions import species_of
+from purrform.body.species import species_of
 from purrform.export.game_clips.goal_clip import FLAT, GOAL, POINTS, ClipRow, on_the_spot
 from purrform.export.game_clips.loops import steady_stride
 from purrform.geometry.arrays import Bools, Floats, Ints

@@ -10,7 +10,7 @@ from purrform.actions.model_actions import action_notes, model_actions
 from purrform.body.bulk import bulk_of
 from purrform.body.clip_gaits import gait_notes
 from purrform.body.model import BodyModel, measure
-from purrform.body.proportions import likeness_of
+from purrform.body.species import likeness_of
 from purrform.errors import PurrformError
 from purrform.export.game_clips.catalogue import clip_names
 from purrform.locomotion.style import STYLES

@@ -11,8 +11,8 @@ from math import inf, isclose
 
 import numpy as np
 
-from purrform.body.proportions import measures_of
 from purrform.body.size import sized
+from purrform.body.species import measures_of
 from purrform.formats.gltf.document import Document
 from purrform.rig.loader import fit_rig
 from purrform.rig.model import Guess, Rig, Source

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from purrform.actions.catalogue import ACTION_NAMES, names_for
-from purrform.body.proportions import species_of
+from purrform.body.species import species_of
 from purrform.errors import PurrformError, located, require_known
 from purrform.formats.folder import MAX_BYTES, last_name
 from purrform.formats.gltf.document import Document
