@@ -1,6 +1,5 @@
 """Which species an animal is: the one that was asked for, or a guess from its names and build."""
 
-
 import numpy as np
 
 from purrform.body.clip_fitting import with_clip_gaits
