@@ -15,8 +15,8 @@ from scipy.interpolate import CubicSpline, PchipInterpolator
 import purrform
 from purrform import Jump, Stage, Take
 from purrform.render.camera import Camera
+from purrform.render.props import bird_poses
 from purrform.render.renderer import Renderer
-from purrform.render.scenery import bird_poses
 
 FOLDER = Path(__file__).resolve().parent.parent / "src" / "purrform" / "assets" / "takes"
 RATE = 30  # samples a second

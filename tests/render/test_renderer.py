@@ -10,10 +10,14 @@ from PIL import Image
 from purrform.body.loader import load_rig
 from purrform.errors import PurrformError
 from purrform.geometry.quaternions import IDENTITY
+from purrform.render import blocks, floor
 from purrform.render import renderer as module
 from purrform.render.camera import Camera, ViewSpace
+from purrform.render.cells import Screen
+from purrform.render.floor import Floor
+from purrform.render.props import Props
 from purrform.render.renderer import Renderer
-from purrform.render.scenery import Props
+from purrform.render.wash import PROPS, Wash
 from purrform.rig.model import Material
 from purrform.stage.stage import Block, Stage
 
@@ -151,15 +155,19 @@ def test_a_texture_over_the_limit_is_refused_before_it_is_decoded(rig):
         Renderer(coat(8193), FLAT, SIZE)
 
 
-def test_skipping_the_sky_and_far_shadows_changes_no_picture(rig, monkeypatch):
-    stage, dice = Stage.playroom(), np.random.default_rng(1)
+def test_skipping_cells_changes_no_picture(rig, monkeypatch):
+    """What is skipped: the sky, floor that is hidden or far or out of shadow, and empty samples."""
+    room, dice = Stage.playroom(), np.random.default_rng(1)
+    stage = dataclasses.replace(room, blocks=(*room.blocks, Block(0.8, 3, 1, 0.3, 0.1, 0.7, 0.6)))
     places = dice.uniform((-1.5, 0, -1), (1.5, 0, 6), (24, 3))
     eyes = places + dice.uniform((-2, 0.05, -2), (2, 1.5, 2), places.shape)
     cameras = [
-        Camera(eye, np.add(at, (0, dice.uniform(0, 0.8), 0)))
-        for eye, at in zip(eyes, places, strict=True)
+        Camera(eye, np.add(at, (0, dice.uniform(0, 0.8), 0)), ortho_height=height)
+        for eye, at, height in zip(eyes, places, [None, None, None, 1.5] * 6, strict=True)
     ]
-    with Renderer(rig, stage, SIZE) as renderer:
+    cameras += [view(rig), Camera((0, 0.3, 0), (0, 0.3, 2)), Camera((0, 0.33, 3.4), (0, 0, 7))]
+    monkeypatch.setattr(blocks, "_LARGE", 10)
+    with Renderer(rig, stage, (250, 170)) as renderer:
 
         def pictures():
             return np.array([renderer.draw(*standing(rig), camera) for camera in cameras], int)
@@ -167,7 +175,25 @@ def test_skipping_the_sky_and_far_shadows_changes_no_picture(rig, monkeypatch):
         quick = pictures()
         monkeypatch.setattr(ViewSpace, "skyline", lambda *_: 1.0)
         monkeypatch.setattr(Props, "shade", lambda *_: np.array([0.0, 0.0, 1e3]))
+        monkeypatch.setattr(
+            Floor, "_is_far", lambda self, _: np.zeros(self._corners.shape[2:], int)
+        )
+        monkeypatch.setattr(floor, "behind_tops", lambda _, __, at: np.zeros(at.shape[2:], bool))
+        monkeypatch.setattr(floor, "doubled", lambda mask: np.ones_like(mask[::2, ::2]))
+        monkeypatch.setattr(Screen, "under_boxes", lambda self, _: np.ones(self.shape, bool))
+        draw = Wash.draw
+        monkeypatch.setattr(Wash, "draw", lambda *given: draw(*given[:3], 0 * given[3] + PROPS))
         assert np.abs(quick - pictures()).max() <= 1
+
+
+def test_a_large_top_is_shaded_as_a_small_one_is(rig, monkeypatch):
+    stage, at = Stage((Block(0, 0, 3, 3, 0.1, 0.3), Block(0.4, 0, 1, 0.2, 0.6))), (0, 0.2, 0)
+    with Renderer(rig, stage, SIZE) as renderer:
+        washed = renderer.draw(*standing(rig, at), view(rig, at)).astype(int)
+        monkeypatch.setattr(blocks, "_LARGE", np.inf)
+        errors = abs(washed - renderer.draw(*standing(rig, at), view(rig, at)))
+    assert 0 < errors.mean() < 0.5
+    assert np.percentile(errors, 99.5) < 8
 
 
 @pytest.mark.parametrize(("platform", "advice"), [("linux", "libegl1"), ("darwin", "driver")])

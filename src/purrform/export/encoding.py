@@ -19,7 +19,12 @@ _ENCODINGS: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
     ".mp4": (
         "libx264",
         # This preset drops the macroblock tree, which costs little here and halves the file.
-        {"crf": "18", "preset": "superfast", "x264-params": "mbtree=1:rc-lookahead=10"},
+        # Looking for cuts and fades, or for the best run of B-frames, gains next to nothing.
+        {
+            "crf": "18",
+            "preset": "superfast",
+            "x264-params": "mbtree=1:rc-lookahead=10:b-adapt=0:scenecut=0:weightp=0",
+        },
         {"movflags": "+faststart"},
     ),
     ".webm": (
@@ -65,7 +70,10 @@ def frame_rate(fps: float) -> Fraction:
 
 
 def encode(path: Path, frames: Iterable[Pixels], size: tuple[int, int], rate: Fraction) -> None:
-    """Write a video in the format of the suffix. Both sides of `size` must be even."""
+    """Write a video in the format of the suffix. Both sides of `size` must be even.
+
+    A pixel may have a fourth byte, which is ignored.
+    """
     try:
         _encode(path, frames, size, rate)
     except OSError:
@@ -93,7 +101,9 @@ def _encode(path: Path, frames: Iterable[Pixels], size: tuple[int, int], rate: F
         converter = VideoReformatter()
         for index, pixels in enumerate(frames):
             frame = converter.reformat(
-                av.VideoFrame.from_ndarray(pixels, "rgb24"),
+                av.VideoFrame.from_numpy_buffer(
+                    pixels, "rgb24" if pixels.shape[2] == 3 else "rgba"
+                ),
                 format="yuv420p",
                 dst_colorspace=Colorspace.ITU709,
                 dst_color_range=ColorRange.MPEG,

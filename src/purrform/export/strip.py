@@ -12,8 +12,8 @@ from purrform.export import footfalls
 from purrform.export.footfalls import FAINT_INK, Box, Canvas
 from purrform.geometry.arrays import Floats
 from purrform.playback.plan import Plan
+from purrform.render.props import bird_poses
 from purrform.render.renderer import Renderer, check_size
-from purrform.render.scenery import bird_poses
 from purrform.render.side_camera import side_views
 
 # How much a second of each is worth showing, where a second of walking or trotting is 1.

@@ -1,7 +1,7 @@
 """MP4, WebM and GIF files of a plan, seen by the follow camera."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -14,13 +14,15 @@ from purrform.export.keys import Progress
 from purrform.geometry.arrays import Floats
 from purrform.playback.plan import Plan
 from purrform.render.follow_camera import FollowCamera
+from purrform.render.props import bird_poses
 from purrform.render.renderer import Pixels, Renderer, check_size
-from purrform.render.scenery import bird_poses
+from purrform.render.simplify import simplified
 
 VIDEO_DEFAULTS = (60.0, (1280, 720))
 GIF_DEFAULTS = (25.0, (640, 360))
 CHUNK = 120  # frames posed at once
 PALETTE_FRAMES = 12
+_HIP_SHARE = 1 / 3  # of the picture's shorter side that a hip height takes in a close view
 
 
 def write_video(
@@ -42,8 +44,9 @@ def write_video(
     check_size(size)
     size, notes = (size, gif_notes(fps)) if is_gif else even_size(size)
     camera = FollowCamera(plan, size[0] / size[1])
-    with Renderer(plan.rig, plan.stage, size, grain=not is_gif) as renderer:
-        frames = partial(_frames, plan, renderer, camera)
+    rig = simplified(plan.rig, _HIP_SHARE * min(size))
+    with Renderer(rig, plan.stage, size, grain=not is_gif) as renderer:
+        frames = partial(_frames, plan, renderer.draw if is_gif else renderer.draw_padded, camera)
         if is_gif:
             ticks = gif.frame_ticks(end - start, fps)
             # Each frame shows the moment at which it will appear, so uneven delays do not judder.
@@ -80,12 +83,16 @@ def _palette_times(plan: Plan, times: Floats) -> Floats:
 
 
 def _frames(
-    plan: Plan, renderer: Renderer, camera: FollowCamera, times: Floats, progress: Progress | None
+    plan: Plan,
+    draw: Callable[..., Pixels],
+    camera: FollowCamera,
+    times: Floats,
+    progress: Progress | None,
 ) -> Iterator[Pixels]:
     for first in range(0, len(times), CHUNK):
         positions, turns = plan.pose(times[first : first + CHUNK]).world()
         birds = bird_poses(plan, times[first : first + CHUNK])
         for index, (at, turn, bird) in enumerate(zip(positions, turns, birds, strict=True), first):
-            yield renderer.draw(at, turn, camera.at(times[index]), bird)
+            yield draw(at, turn, camera.at(times[index]), bird)
             if progress:
                 progress(index + 1, len(times))

@@ -9,6 +9,7 @@ from scipy import sparse
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
+from purrform.render.cells import split_patches
 from purrform.render.materials import attribute_buffer, bind_material, cutoff, read_texture, upload
 from purrform.render.opengl import load_program, set_uniforms
 from purrform.render.shadows import is_fine
@@ -16,6 +17,7 @@ from purrform.rig.model import MIRROR, Material, Part, Rig
 
 _GLOW_UNIT = 4  # the texture unit after those of the shadows
 _GL_CLIP_DISTANCE0 = 0x3000
+_PATCHES = 128  # about so many boxes bound the mesh in a picture
 _SOLID, _UNSEEN = 0.95, 0.01  # alphas that blend no further
 
 
@@ -28,6 +30,12 @@ class AnimalMesh:
             [part.triangles + start for part, start in zip(rig.parts, starts, strict=True)]
         )
         indices = context.buffer(triangles.astype("u4").tobytes())
+        rest = np.concatenate([part.positions for part in rig.parts])
+        patches = [
+            np.unique(p) for p in split_patches(rest, triangles, len(triangles) // _PATCHES + 1)
+        ]
+        self.patch_vertices = np.concatenate(patches)
+        self.patch_starts = np.cumsum([0, *map(len, patches[:-1])])
         self._points = context.buffer(reserve=12 * self._skin.count, dynamic=True)
         self._normals = context.buffer(reserve=12 * self._skin.count, dynamic=True)
         textures = attribute_buffer(context, rig.parts)
@@ -138,9 +146,10 @@ class Skin:
 def _features(part: Part, unit: float) -> dict[str, bool]:
     """The switches of `animal.glsl`. A `FINE` part is lit at its vertices."""
     material, glossy = part.material, _gloss(part.material) > 0
+    special = glossy or any(material.glow) or material.unlit or material.alpha != "OPAQUE"
     return {
         "DYED": part.colours is not None,
-        "FINE": not (glossy or part.faceted or material.double_sided) and is_fine(part, unit),
+        "FINE": not (special or part.faceted or material.double_sided) and is_fine(part, unit),
         "GLOSSY": glossy,
         "GLOWS": any(material.glow),
         "HOLES": material.alpha != "OPAQUE",

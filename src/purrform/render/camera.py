@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from purrform.errors import PurrformError
 from purrform.geometry import quaternions
@@ -59,9 +60,9 @@ class Camera:
         ahead = np.subtract(self.target, self.eye, dtype=float)
         ahead /= np.linalg.norm(ahead)
         # Looking along `up`, as in a plan view, falls back on another axis.
-        rights = np.cross(ahead, np.array([self.up, (0, 0, -1), (0, 1, 0)], float))
-        right = next(r / np.linalg.norm(r) for r in rights if np.linalg.norm(r) > 1e-6)
-        return np.stack([right, np.cross(right, ahead), ahead])
+        rights = (_cross(ahead, np.asarray(up, float)) for up in (self.up, (0, 0, -1), (0, 1, 0)))
+        right = next(r / length for r in rights if (length := math.hypot(*r)) > 1e-6)
+        return np.array([right, _cross(right, ahead), ahead])
 
     def project(self, points: Floats, aspect: float) -> Floats:
         """Stage points (..., 3) as x and y, from -1 to 1 across the picture, and metres ahead."""
@@ -91,6 +92,7 @@ class ViewSpace:
         self.eye = self.local(camera.eye)
         self.axes = camera.axes()
         self.distance = float(np.linalg.norm(self.local(camera.target) - self.eye))
+        self._near = self.distance / 20
         x, _, z = self.axes[0]
         bearing = math.atan2(z, x)
         cos, sin = math.cos(bearing), math.sin(bearing)
@@ -103,6 +105,10 @@ class ViewSpace:
         else:
             height = camera.ortho_height / unit
             self.spread = height / 2
+        # How far from the eye something may be, and yet be cut off for being too near.
+        self.near_reach = (
+            0.0 if self.flat else self._near * math.hypot(1, self.spread, self.spread * aspect)
+        )
         # A wide shot needs to see further than a close-up does.
         self.haze = np.array(_HAZE) * max(1.0 if ground is None else _VISTA, height * aspect / 8)
 
@@ -115,7 +121,7 @@ class ViewSpace:
         """The (4, 4) projection of a window of the picture: its centre and half size, (2, 2)."""
         rows = np.column_stack([self.axes, -self.axes @ self.eye])
         depth, one = rows[2], np.array([0.0, 0.0, 0.0, 1.0])
-        near, far = self.distance / 20, self.distance + 2 * self.haze[1]
+        near, far = self._near, self.distance + 2 * self.haze[1]
         if self.flat:
             z, w = depth / far, one
         else:
@@ -153,24 +159,31 @@ class Outline:
             reach = points[own] @ ways.T
             chosen.append(own[np.union1d(reach.argmin(axis=0), reach.argmax(axis=0))])
         kept = np.concatenate(chosen)
-        self._joints = owners[kept]
-        self._arms = points[kept] - rig.skeleton.rest[self._joints]
+        arms = np.column_stack([points[kept] - rig.skeleton.rest[owners[kept]], np.ones(len(kept))])
+        columns = 4 * owners[kept, None].astype(int) + np.arange(4)
+        self._arms = sparse.csr_array(
+            (arms.ravel(), columns.ravel(), 4 * np.arange(len(kept) + 1)),
+            shape=(len(kept), 4 * len(rig.skeleton.rest)),
+        )
         self.length = float(np.linalg.norm(np.ptp(points, axis=0)))  # metres, corner to corner
 
     def points(self, motion: Motion) -> Floats:
         """The points in stage space, (frames, points, 3)."""
-        positions, turns = motion.world()
-        matrices = quaternions.to_matrix(turns)[:, self._joints]
-        posed: Floats = np.einsum("fpij,pj->fpi", matrices, self._arms)
-        return posed + positions[:, self._joints]
+        return self.posed(*motion.world())
+
+    def posed(self, positions: Floats, turns: Floats) -> Floats:
+        """The same, from what `Motion.world` gives."""
+        frames = np.concatenate([quaternions.to_matrix(turns), positions[..., None]], axis=-1)
+        points = self._arms @ frames.transpose(1, 3, 0, 2).reshape(-1, 3 * len(frames))
+        return np.asarray(points.reshape(-1, len(frames), 3).swapaxes(0, 1))
 
 
-def landmarks(rig: Rig, stage: Stage, motion: Motion) -> Floats:
-    """The points that should stay in sight, (frames, 7, 3): four paws, tail tip, pelvis, head."""
+def landmarks(rig: Rig, stage: Stage, positions: Floats) -> Floats:
+    """The joints that should stay in sight, (frames, 7, 3): four paws, tail tip, pelvis, head."""
     anatomy = rig.anatomy
     tip = (anatomy.spine[:1] + anatomy.tail)[-1]
     joints = [*(leg.toes for leg in anatomy.legs), tip, anatomy.spine[0], anatomy.head]
-    marks = motion.world()[0][:, joints]
+    marks = positions[:, joints]
     unit = rig.hip_height
     least = ground_under(stage.terrain.in_units_of(unit), marks / unit) + _SLACK
     marks[:, -2:, 1] -= _GIRTH * unit
@@ -194,7 +207,7 @@ def spread_to_fit(points: Floats, eyes: Floats, targets: Floats, aspect: float) 
     right = np.cross(ahead, (0.0, 1.0, 0.0))
     right /= np.linalg.norm(right, axis=1, keepdims=True)
     axes = np.stack([right / aspect, np.cross(right, ahead), ahead], axis=1)
-    seen = np.einsum("fij,fpj->ifp", axes, points - eyes[:, None])
+    seen = (axes @ (points - eyes[:, None]).swapaxes(1, 2)).swapaxes(0, 1)
     spreads: Floats = (np.maximum(abs(seen[0]), abs(seen[1])) / np.maximum(seen[2], 1e-9)).max(1)
     return spreads
 
@@ -227,6 +240,12 @@ def clear_height(stage: Stage, marks: Floats, eyes: Floats, unit: float) -> Floa
         )
         heights = np.maximum(heights, np.maximum(sight, over).max(axis=-1))
     return heights
+
+
+def _cross(a: Floats, b: Floats) -> Floats:
+    """Of two single vectors, on which `np.cross` spends ten times as long."""
+    (x, y, z), (u, v, w) = a.tolist(), b.tolist()
+    return np.array([y * w - z * v, z * u - x * w, x * v - y * u])
 
 
 def _in_block(block: Block, plan: Floats) -> Floats:

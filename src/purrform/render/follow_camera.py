@@ -15,7 +15,6 @@ from purrform.geometry.filters import ease, runs
 from purrform.playback.plan import Plan
 from purrform.render.camera import Camera, Outline, clear_height, landmarks, spread_to_fit
 from purrform.render.sight import climb_to_see, share_hidden
-from purrform.rig.skeleton import Motion
 from purrform.stage import stage as sizes
 from purrform.stage.stage import Stage
 from purrform.stage.terrain import Terrain
@@ -26,7 +25,7 @@ _CLEAR = 0.7  # hip heights between the post and a line of sight
 _WAYS = np.vstack([np.eye(3), -np.eye(3)])
 
 _RATE = 40  # samples a second
-_CHUNK = 200  # samples posed at once
+_CHUNK = 500  # samples posed at once
 _DISTANCE = 2.1  # from the animal, in plan, in lengths of its outline
 _SLOPE = math.tan(math.radians(11))  # of the view, where nothing is in the way
 _FILL = 0.89  # of the picture's width or height, at most
@@ -92,11 +91,11 @@ class FollowCamera:
         track, headings = plan.track(times)
         bounds, marks = np.empty((len(times), 2, 3)), np.empty((len(times), 7, 3))
         faces = np.empty((len(times), 3))
-        for part, motion in self._poses(times):
-            points = self._outline.points(motion)
+        for part, positions, turns in self._poses(times):
+            points = self._outline.posed(positions, turns)
             bounds[part] = np.stack([points.min(axis=1), points.max(axis=1)], axis=1)
-            marks[part] = landmarks(plan.rig, plan.stage, motion)
-            faces[part] = quaternions.rotate(motion.world()[1][:, plan.rig.anatomy.head], _FORWARD)
+            marks[part] = landmarks(plan.rig, plan.stage, positions)
+            faces[part] = quaternions.rotate(turns[:, plan.rig.anatomy.head], _FORWARD)
 
         tempo = math.sqrt(unit / 0.25)  # larger animals do everything more slowly
         stays = _stays(track, headings, unit, tempo)
@@ -129,17 +128,19 @@ class FollowCamera:
             see_through = _envelope(_lasting(np.asarray(hidden, float), _GLIMPSE), _FADE)
 
         spreads = np.empty(len(times))
-        for part, motion in self._poses(times):
-            points = np.hstack([self._outline.points(motion), others.bird[part], others.post[part]])
+        for part, positions, turns in self._poses(times):
+            points = np.hstack(
+                [self._outline.posed(positions, turns), others.bird[part], others.post[part]]
+            )
             spreads[part] = spread_to_fit(points, eyes[part], targets[part], self._aspect)
         spreads = np.maximum(spreads / _FILL, _CLOSEST * unit / distance)
         spreads *= _WIDER if plan.stage.ground else 1.0
         return np.vstack([eyes.T, targets.T, _envelope(spreads, 1.5 * tempo), see_through])
 
-    def _poses(self, times: Floats) -> Iterator[tuple[slice, Motion]]:
+    def _poses(self, times: Floats) -> Iterator[tuple[slice, Floats, Floats]]:
         for first in range(0, len(times), _CHUNK):
             part = slice(first, first + _CHUNK)
-            yield part, self._plan.pose(times[part])
+            yield part, *self._plan.pose(times[part]).world()
 
     def _hiding_costs(
         self, targets: Floats, marks: Floats, perches: Floats, distance: float

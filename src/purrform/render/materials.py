@@ -43,14 +43,22 @@ def read_texture(material: Material, *, glow: bool = False) -> Image.Image:
 
 
 def upload(
-    context: moderngl.Context, image: Image.Image, sampler: Sampler = SMOOTH, levels: int = 4
+    context: moderngl.Context,
+    image: Image.Image,
+    sampler: Sampler = SMOOTH,
+    levels: int = 4,
+    *,
+    blend: bool = False,
 ) -> moderngl.Texture:
-    """Make an OpenGL texture. More mipmap `levels` than usual would mix an atlas's islands."""
+    """Make an OpenGL texture. More mipmap `levels` than usual would mix an atlas's islands.
+
+    To `blend` two levels doubles the cost, but hides the line between them on a wide surface.
+    """
     texture = context.texture(image.size, 4, image.tobytes())
     near = far = moderngl.NEAREST if sampler.nearest else moderngl.LINEAR
-    if levels and sampler.mipmaps:
+    if levels and sampler.mipmaps and max(image.size) > 1:
         texture.build_mipmaps(max_level=levels)
-        far = moderngl.LINEAR_MIPMAP_LINEAR
+        far = moderngl.LINEAR_MIPMAP_LINEAR if blend else moderngl.LINEAR_MIPMAP_NEAREST
     texture.filter = far, near
     texture.repeat_x, texture.repeat_y = (wrap == REPEAT for wrap in sampler.wrap)
     return texture

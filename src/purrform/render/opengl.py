@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 
 from purrform.errors import PurrformError
 
+Uniforms = dict[str, ArrayLike]
+
 
 def open_context() -> moderngl.Context:
     """A windowless OpenGL 3.3 context, current on this thread."""
@@ -44,15 +46,17 @@ def load_program(context: moderngl.Context, name: str, **constants: int) -> mode
     )
 
 
+def packed(values: Uniforms) -> Uniforms:
+    """Uniforms as bytes, which are quicker to set in many programs."""
+    return {name: _pack(value) for name, value in values.items()}
+
+
 def set_uniforms(program: moderngl.Program, **values: ArrayLike) -> None:
     """Set those of the uniforms that the program uses. Matrices act on column vectors."""
     for name, value in values.items():
         uniform = program.get(name, None)
         if isinstance(uniform, moderngl.Uniform):
-            array = np.asarray(value)
-            if array.ndim == 2:
-                array = array.T
-            uniform.write(array.astype("i4" if isinstance(value, int) else "f4").tobytes())
+            uniform.write(_pack(value))
 
 
 def screen_triangle(context: moderngl.Context, name: str, **constants: int) -> moderngl.VertexArray:
@@ -62,6 +66,13 @@ def screen_triangle(context: moderngl.Context, name: str, **constants: int) -> m
         load_program(context, name, **constants), [(corners, "2f", "corner")]
     )
     return triangle
+
+
+def _pack(value: ArrayLike) -> bytes:
+    if isinstance(value, bytes):
+        return value
+    array = np.asarray(value, "i4" if isinstance(value, int) else "f4")
+    return array.tobytes("F" if array.ndim == 2 else "C")
 
 
 def _source(name: str) -> str:

@@ -1,8 +1,7 @@
 """One pose of an animal on its stage, as a picture."""
 
 import itertools
-from collections.abc import Iterator
-from typing import Self
+from typing import NamedTuple, Self
 
 import moderngl
 import numpy as np
@@ -10,21 +9,38 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from purrform.errors import LARGEST_SIDE, PurrformError
-from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.render.animal import AnimalMesh
+from purrform.render.blocks import Blocks, block_shadows, caster_count, under_blocks
 from purrform.render.camera import Camera, ViewSpace, ground_under
-from purrform.render.ground import GroundMesh, Uniforms
-from purrform.render.opengl import open_context, screen_triangle, set_uniforms
-from purrform.render.scenery import Props, Scenery
-from purrform.render.shadows import Shadows
+from purrform.render.cells import CELL, CellPass, Screen, doubled, mask_shape
+from purrform.render.floor import Floor, floor_rectangle
+from purrform.render.ground import SHADE_SIZE, GroundMesh
+from purrform.render.opengl import Uniforms, open_context, packed, set_uniforms
+from purrform.render.props import Props
+from purrform.render.shadows import SPREAD, Shadows
+from purrform.render.wash import Wash
 from purrform.rig.model import Rig
-from purrform.stage.stage import Block, Stage
+from purrform.stage.ground import is_plain
+from purrform.stage.stage import Stage
 
 Pixels = NDArray[np.uint8]  # (height, width, 3), sRGB, top row first
 
 LARGEST_TILE = 2048  # larger pictures are drawn in pieces, which bounds the memory for samples
 SMALL_PICTURE = 800 * 450  # up to this many pixels are drawn at twice the size, for the whiskers
 SAMPLES = 4
+_FEW_CELLS = 0.45  # the share below which erasing some cells is quicker than clearing all
+
+
+class _Scene(NamedTuple):
+    """What every tile of a frame shares, in view space."""
+
+    view: ViewSpace
+    uniforms: Uniforms
+    meshes: list[tuple[Floats, Ints]]  # the animal, then each prop: points, and where patches start
+    blocks: Floats
+    shadows: list[Floats]  # as `Floor.draw` takes them
+    shade: Floats | None  # as `Blocks.draw` takes it
 
 
 def check_size(size: tuple[int, int]) -> None:
@@ -53,14 +69,22 @@ class Renderer:
         self._tile = (min(self._canvas[0], LARGEST_TILE), min(self._canvas[1], LARGEST_TILE))
         self._context = context = open_context()
         try:
-            self._scenery = Scenery(context, stage, self._unit, self._tile, grain)
-            lights = self._scenery.lights
+            lights = {
+                "CASTERS": caster_count(stage),
+                "PROPS": int(stage.post is not None),
+                "GROUND": int(stage.ground is not None),
+            }
+            self._wash = wash = Wash(context, mask_shape(self._tile), **lights)
+            grass = stage.ground is not None and is_plain(stage.ground.mesh())
+            self._floor = Floor(context, mask_shape(self._tile), wash, grain=grain, grass=grass)
+            self._blocks = Blocks(context, stage, self._unit, wash, **lights)
             self._animal = AnimalMesh(context, rig, **lights)
             self._props = stage.post and Props(context, stage, stage.post, **lights)
             self._mesh = stage.ground and GroundMesh(
                 context, stage.ground, self._unit, self._tile, **lights
             )
-            self._skins = self._animal.programs + (self._props.programs if self._props else [])
+            self._programs = self._animal.programs + wash.programs + self._floor.programs
+            self._programs += self._props.programs if self._props else []
             self._shadows = Shadows(context, rig)
             # The floor filters its own pattern, so only solid things pay for multisampling.
             samples = min(SAMPLES, context.max_samples)
@@ -69,7 +93,9 @@ class Renderer:
             self._solids = context.framebuffer(self._samples, depth)
             self._depth_alone = context.framebuffer(depth_attachment=depth)
             self._picture = context.framebuffer(context.renderbuffer(self._tile))
-            self._overlay = screen_triangle(context, "overlay", SAMPLES=samples)
+            self._overlay = CellPass(context, "overlay", CELL, SAMPLES=samples)
+            self._eraser = CellPass(context, "erase", 2 * CELL)
+            self._read = np.empty((*self._tile[::-1], 4), np.uint8)
             context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
         except BaseException:
             self.close()
@@ -95,129 +121,109 @@ class Renderer:
 
         `bird` is one position and rotation from `Plan.bird`. Without it, a bird hangs at rest.
         """
+        return np.ascontiguousarray(self.draw_padded(positions, turns, camera, bird)[..., :3])
+
+    def draw_padded(
+        self,
+        positions: Floats,
+        turns: Floats,
+        camera: Camera,
+        bird: tuple[Floats, Floats] | None = None,
+    ) -> NDArray[np.uint8]:
+        """As `draw`, with an unused fourth byte in each pixel, which saves an encoder a copy."""
         view = ViewSpace(camera, self.size[0] / self.size[1], self._unit, self._ground)
-        blocks = self._scenery.near(view)
-        width, height = self._canvas
-        canvas = None if self._tile == self._canvas else Image.new("RGB", self._canvas)
+        (width, height), (wide, high) = self._canvas, self._tile
+        canvas = np.empty((height, width, 4), np.uint8)
         with self._context:  # another renderer may have been used since
-            points = self._animal.pose(view.local(positions), turns)
-            coarse = points[self._shadows.vertices]
-            origin = view.origin / self._unit
-            grounds = ground_under(self._terrain, coarse + origin) - origin[1]
-            uniforms = self._shadows.draw(coarse, grounds, view.key)
-            if self._mesh:
-                uniforms |= self._mesh.place(view, coarse, grounds)
-            uniforms |= {"key": view.key, "level_axes": view.level_axes.T, "haze": view.haze}
-            uniforms["eye"] = (*-view.axes[2], 0.0) if view.flat else (*view.eye, 1.0)
-            props: list[Floats] = []
-            shade = None
-            if self._props:
-                props, shadows = self._props.pose(bird, view)
-                uniforms, shade = uniforms | shadows, Props.shade(shadows, view.key)
-            for program in (*self._skins, *self._scenery.programs):
-                set_uniforms(program, **uniforms)
-            casters = self._scenery.casters(blocks, view)
-            for program in self._skins:
-                set_uniforms(program, blocks=casters)
-            for left, top in itertools.product(
-                range(0, width, self._tile[0]), range(0, height, self._tile[1])
-            ):
+            scene = self._pose(view, positions, turns, bird)
+            for left, top in itertools.product(range(0, width, wide), range(0, height, high)):
                 half = np.divide(self._tile, self._canvas)
                 centre = (2 * np.divide((left, top), self._canvas) + half - 1) * (1, -1)
-                tile = self._draw_tile(
-                    view,
-                    np.stack([centre, half]),
-                    [points, *props],
-                    blocks,
-                    shade,
-                    uniforms | {"blocks": casters},
-                )
-                if canvas:
-                    canvas.paste(tile, (left, top))
-        picture = canvas or tile
-        return np.asarray(picture.reduce(self._zoom) if self._zoom > 1 else picture)
+                self._draw_tile(scene, np.stack([centre, half]))
+                self._picture.read_into(self._read, components=4)
+                rows = self._read[::-1]
+                canvas[top : top + high, left : left + wide] = rows[: height - top, : width - left]
+        if self._zoom == 1:
+            return canvas
+        large = Image.frombuffer("RGBX", self._canvas, canvas, "raw", "RGBX", 0, 1)
+        return np.asarray(large.reduce(self._zoom))
 
-    def _draw_tile(
-        self,
-        view: ViewSpace,
-        window: Floats,
-        models: list[Floats],
-        blocks: tuple[Block, ...],
-        shade: Floats | None,
-        uniforms: Uniforms,
-    ) -> Image.Image:
-        """`models` are the vertices of the animal, and then of each prop."""
-        context, to_clip = self._context, view.to_clip(window)
-        for program in (*self._skins, *self._scenery.programs):
-            set_uniforms(program, to_clip=to_clip)
+    def _pose(
+        self, view: ViewSpace, positions: Floats, turns: Floats, bird: tuple[Floats, Floats] | None
+    ) -> _Scene:
+        """Move the meshes, and draw the shadow maps."""
+        points = self._animal.pose(view.local(positions), turns)
+        coarse = points.take(self._shadows.vertices, axis=0)
+        origin = view.origin / self._unit
+        grounds = ground_under(self._terrain, coarse + origin) - origin[1]
+        uniforms = self._shadows.draw(coarse, grounds, view.key) | self._wash.uniforms
+        if self._mesh:
+            uniforms |= self._mesh.place(view, coarse, grounds)
+        blocks = self._blocks.near(view)
+        uniforms |= {"key": view.key, "level_axes": view.level_axes.T, "haze": view.haze}
+        uniforms["eye"] = (*-view.axes[2], 0.0) if view.flat else (*view.eye, 1.0)
+        uniforms["blocks"] = self._blocks.casters(blocks)
+
+        meshes = [(points.take(self._animal.patch_vertices, axis=0), self._animal.patch_starts)]
+        under, slant = coarse.T[::2], view.key[::2, None] / view.key[1]
+        spots = np.hstack([under, under - slant * coarse[:, 1]])
+        margin = SHADE_SIZE if self._mesh else SPREAD  # a ground shades the floor too
+        shadows = [floor_rectangle(spots, margin), block_shadows(blocks, view.key)]
+        shade = None
+        if self._props:
+            patches, capsules = self._props.pose(bird, view)
+            meshes += [(p.reshape(-1, 3), np.arange(len(p)) * p.shape[1]) for p in patches]
+            uniforms, shade = uniforms | capsules, Props.shade(capsules, view.key)
+            shadows.append(floor_rectangle(shade[:2, None], shade[2]))
+        return _Scene(view, uniforms, meshes, blocks, shadows, shade)
+
+    def _draw_tile(self, scene: _Scene, window: Floats) -> None:
+        context, screen = self._context, Screen(scene.view, window, self._tile)
+        uniforms = packed(scene.uniforms | {"to_clip": screen.to_clip})
+        for program in self._programs:
+            set_uniforms(program, **uniforms)
         # The floor goes first, to be filled in while the animal's vertices are worked on.
         context.enable_only(moderngl.NOTHING)
-        shaded = shade is not None and self._bounds(_square_round(shade), to_clip) is not None
         backing = self._mesh.backing if self._mesh else self._picture
-        self._scenery.draw_floor(blocks, view, window, backing, shaded)
-        uniforms = uniforms | {"to_clip": to_clip}
+        self._floor.draw(screen, backing, scene.blocks, scene.shadows)
         if self._mesh:
-            self._mesh.draw_solid(uniforms, self._picture)
+            self._mesh.draw_solid(uniforms, screen.to_clip, self._picture)
 
-        corners = [np.vstack([view.local(b.corners()) * (1, y, 1) for y in (0, 1)]) for b in blocks]
-        boxes = [self._bounds(points, to_clip) for points in (*models, *corners)]
-        seen = [box for box in boxes if box is not None]
-        if self._mesh and self._mesh.has_sheer(to_clip):
-            seen = [np.array([(0, 0), self._tile])]
-        self._solids.use()
-        self._solids.clear()
+        boxes = [screen.boxes(*mesh) for mesh in scene.meshes]
+        faces = under_blocks(screen, scene.blocks)
+        touched = screen.under_boxes(np.hstack(boxes)) | faces.any(axis=(0, 1))
+        if self._mesh and self._mesh.has_sheer(screen.to_clip):
+            touched[:] = True
+        if not touched.any():
+            return
         context.enable_only(moderngl.DEPTH_TEST)
-        if self._mesh and seen:  # it is drawn already, but must hide what is behind it
-            low, high = (2 * each(seen, axis=(0, 1)) / self._tile - 1 for each in (np.min, np.max))
-            part = np.stack(
-                [window[0] + window[1] * (high + low) / 2, window[1] * (high - low) / 2]
-            )
-            self._mesh.draw_depth(uniforms, self._depth_alone, view.to_clip(part))
+        self._erase(doubled(touched))
+        if self._mesh:  # it is drawn already, but must hide what is behind it
+            self._depth_alone.scissor, part = screen.part(touched)
+            self._mesh.draw_depth(uniforms, self._depth_alone, part)
             self._solids.use()
         self._animal.draw(sheer=False)
         context.enable(moderngl.CULL_FACE)
-        self._scenery.draw_blocks(blocks, view, shade)
         if self._props:
-            self._props.draw([box is not None for box in boxes[1:]])
+            self._props.draw([bool((b[2:] > b[:2]).all(axis=0).any()) for b in boxes[1:]])
+        self._blocks.draw(screen, self._solids, scene.blocks, faces, uniforms, scene.shade)
         context.enable(moderngl.BLEND)
         self._solids.depth_mask = False
         self._animal.draw(sheer=True)
         if self._mesh:
-            self._mesh.draw_sheer(uniforms)
+            self._mesh.draw_sheer(uniforms, screen.to_clip)
         self._solids.depth_mask = True
 
-        if seen:
-            self._picture.use()
-            context.enable_only(moderngl.BLEND)
-            self._samples.use(0)
-            for band in _bands(np.array(seen)):
-                self._picture.scissor = band
-                self._overlay.render()
-            self._picture.scissor = (0, 0, *self._tile)
-        data = self._picture.read(components=4)
-        return Image.frombytes("RGB", self._tile, data, "raw", "RGBX", 0, -1)
+        context.enable_only(moderngl.BLEND)
+        self._samples.use(0)
+        self._overlay.draw(self._picture, touched)
 
-    def _bounds(self, points: Floats, to_clip: Floats) -> Ints | None:
-        """Two corners, (2, 2), round the tile's pixels that the points may cover, if any."""
-        clip = np.einsum("ij,nj->in", to_clip[:, :3], points, order="C") + to_clip[:, 3:]
-        if (clip[:3] > clip[3]).all(axis=1).any() or (clip[:3] < -clip[3]).all(axis=1).any():
-            return None
-        if clip[3].min() <= 0:
-            return np.array([(0, 0), self._tile])
-        pixels = (clip[:2] / clip[3] + 1) / 2 * np.array(self._tile)[:, None]
-        corners = np.clip([pixels.min(axis=1) - 1, pixels.max(axis=1) + 2], 0, self._tile)
-        return np.asarray(corners, int)
-
-
-def _square_round(circle: Floats) -> Floats:
-    """Four points on the floor, from an x, a z and a radius."""
-    x, z, radius = circle.tolist()
-    return np.array([(x + a * radius, 0.0, z + b * radius) for a in (-1, 1) for b in (-1, 1)])
-
-
-def _bands(boxes: Ints) -> Iterator[tuple[int, int, int, int]]:
-    """Rectangles (x, y, width, height) that cover some boxes (n, 2, 2), and never overlap."""
-    for bottom, top in itertools.pairwise(np.unique(boxes[..., 1]).tolist()):
-        own = boxes[(boxes[:, 0, 1] < top) & (boxes[:, 1, 1] > bottom), :, 0]
-        if len(own):
-            yield int(own.min()), bottom, int(np.ptp(own)), top - bottom
+    def _erase(self, cells: Bools) -> None:
+        """Empty at least some cells of the multisampled target, and start to draw on it."""
+        self._solids.use()
+        if cells.mean() > _FEW_CELLS:
+            self._solids.clear()
+        else:
+            self._context.depth_func = "1"  # always
+            self._eraser.draw(self._solids, cells)
+            self._context.depth_func = "<"

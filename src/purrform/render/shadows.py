@@ -14,13 +14,14 @@ from purrform.rig.model import Part, Rig
 
 _CELL = 0.06  # hip heights; less than the width of the sharpest shadow's edge
 _SOLES = 0.09  # hip heights up from the ground, where cells are smaller
-FINE = 0.05  # hip heights; about 10 pixels at 720p
+FINE = 0.08  # hip heights; about 16 pixels at 720p
 
 _DEPTH_SIZE = 512
 _SOFT_SIZE = 128
 _MARGIN = 0.6  # hip heights kept round the animal for the blurs to spread into
 _CAST_BLUR = (0.035, 0.10)  # standard deviations in hip heights, near the caster and far from it
 _CONTACT_BLUR = (0.045, 0.2)  # under a paw, and under the body
+SPREAD = 2.5 * _CONTACT_BLUR[1]  # hip heights by which a shadow may be wider than the skin
 MOST_REACH = 32  # texels; the widest blur needs 14 or so for a cat
 _DEPTH_UNIT, _CAST_UNIT, _CONTACT_UNIT = 1, 2, 3  # texture units; 0 is for whatever is being drawn
 
@@ -86,12 +87,16 @@ class Shadows:
         self._nearness.render()
 
         self._context.enable_only(moderngl.NOTHING)
-        self._soften(self._contact[1], np.array(_CONTACT_BLUR) / size, to_plan, columns)
+        self._soften(self._contact[1], _CONTACT_BLUR, size, _extent(to_plan, columns))
         self._depth.compare_func = ""
         self._depth.use(0)
+        extent = left, bottom, right, top = _extent(to_light, columns)
+        self._sharp[1].scissor = (0, 0, 2 * _SOFT_SIZE, 2 * _SOFT_SIZE)
         self._sharp[1].use()
+        self._sharp[1].clear()
+        self._sharp[1].scissor = (2 * left, 2 * bottom, 2 * (right - left), 2 * (top - bottom))
         self._outline.render()
-        self._soften(self._cast[1], np.array(_CAST_BLUR) / size, to_light, columns)
+        self._soften(self._cast[1], _CAST_BLUR, size, extent)
 
         self._depth.compare_func = "<="
         self._depth.use(_DEPTH_UNIT)
@@ -112,27 +117,43 @@ class Shadows:
         return texture, self._context.framebuffer(texture)
 
     def _soften(
-        self, result: moderngl.Framebuffer, deviations: Floats, to_map: Floats, columns: Floats
+        self,
+        result: moderngl.Framebuffer,
+        blur: tuple[float, float],
+        size: float,
+        extent: list[int],
     ) -> None:
-        """Blur the sharp map, but only as far as the points `columns`, (3, n), can spread."""
-        reach = min(math.ceil(2.5 * deviations[1] * _SOFT_SIZE), MOST_REACH)
-        taps = np.arange(-MOST_REACH, MOST_REACH + 1)[:, None]
-        weights = np.exp(-0.5 * (taps / _SOFT_SIZE / deviations) ** 2) * (abs(taps) <= reach)
-        set_uniforms(self._blur.program, reach=reach, weights=(weights / weights.sum(0)).ravel())
-        texels = _SOFT_SIZE * (to_map[:2, :3] @ columns + to_map[:2, 3:])
-        low, high = np.floor(texels.min(axis=1)) - 1, np.ceil(texels.max(axis=1)) + 1
-        for source, target, along, spread in (
-            (self._sharp[0], self._half_blurred[1], (1 / _SOFT_SIZE, 0.0), (reach, 0)),
-            (self._half_blurred[0], result, (0.0, 1 / _SOFT_SIZE), (reach, reach)),
+        """Blur the sharp map, but only as far as what is within `extent` can spread."""
+        reach, weights = _kernels(blur[0] / size, blur[1] / size)
+        set_uniforms(self._blur.program, reach=reach, weights=weights)
+        left, bottom, right, top = extent
+        for source, target, along, rise in (
+            (self._sharp[0], self._half_blurred[1], (1 / _SOFT_SIZE, 0.0), 0),
+            (self._half_blurred[0], result, (0.0, 1 / _SOFT_SIZE), reach),
         ):
             source.use(0)
             target.use()
             target.scissor = (0, 0, _SOFT_SIZE, _SOFT_SIZE)
             target.clear()
-            start, end = np.clip([low - spread, high + spread], 0, _SOFT_SIZE).astype(int)
-            target.scissor = (*start.tolist(), *(end - start).tolist())
+            x, y = max(left - reach, 0), max(bottom - rise, 0)
+            target.scissor = (x, y, right + reach - x, top + rise - y)
             set_uniforms(self._blur.program, along=along)
             self._blur.render()
+
+
+def _extent(to_map: Floats, columns: Floats) -> list[int]:
+    """The left, bottom, right and top texels of a blurred map round some points, (3, n)."""
+    texels = _SOFT_SIZE * (to_map[:2, :3] @ columns + to_map[:2, 3:])
+    low, high = texels.min(axis=1).tolist(), texels.max(axis=1).tolist()
+    return [max(int(each) - 1, 0) for each in low] + [int(each) + 2 for each in high]
+
+
+def _kernels(narrow: float, wide: float) -> tuple[int, Floats]:
+    """The reach and the weights in `blur.glsl`, for deviations that are shares of a map."""
+    reach = min(math.ceil(2.5 * wide * _SOFT_SIZE), MOST_REACH)
+    taps = np.arange(-MOST_REACH, MOST_REACH + 1)
+    weights = np.exp(-0.5 * (taps / _SOFT_SIZE / [[narrow], [wide]]) ** 2) * (abs(taps) <= reach)
+    return reach, weights / weights.sum(axis=1, keepdims=True)
 
 
 def is_fine(part: Part, unit: float) -> bool:
@@ -171,9 +192,10 @@ def _middlemost(points: Floats, cells: Ints) -> Ints:
 
 def facing_light(key: Floats, middle: Floats, size: float) -> Floats:
     """The (4, 4) that takes a cube round `middle` to the coordinates of a shadow map."""
-    across = np.cross((0, 1, 0), key)
-    across /= np.linalg.norm(across)
-    return _to_unit_box(np.stack([across, np.cross(key, across), -key]), middle, size)
+    x, y, z = key.tolist()
+    level = math.hypot(x, z)
+    axes = [(z / level, 0, -x / level), (-x * y / level, level, -y * z / level), (-x, -y, -z)]
+    return _to_unit_box(np.array(axes), middle, size)
 
 
 def _to_unit_box(axes: Floats, middle: Floats, size: float) -> Floats:

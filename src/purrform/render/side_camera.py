@@ -24,7 +24,7 @@ def side_views(plan: Plan, times: Floats, aspect: float) -> list[Camera]:
     """
     outline, unit = Outline(plan.rig), plan.rig.hip_height
     motion = plan.pose(times)
-    points, marks = outline.points(motion), landmarks(plan.rig, plan.stage, motion)
+    points, marks = outline.points(motion), landmarks(plan.rig, plan.stage, motion.world()[0])
     track, headings = plan.track(times)
     others = prop_points(plan, times, points.mean(axis=1), outline.length, np.zeros(len(times)))
     points = np.concatenate([points, others.bird], axis=1)

@@ -2,6 +2,7 @@
 // a software renderer shades 16 pixels for even the smallest triangle.
 #include "light.glsl"
 
+uniform vec4 tint;
 uniform mat3 level_axes;  // columns: the picture's right, up, and towards the camera
 
 #ifdef VERTEX
@@ -10,12 +11,10 @@ uniform mat3 level_axes;  // columns: the picture's right, up, and towards the c
 #define PASSED centroid in
 #endif
 PASSED vec2 at;
-#if DYED
-PASSED vec4 dye;
-#endif
 #if FINE
-PASSED vec4 lighting;
+PASSED vec3 linear_term, square_term;
 #else
+PASSED vec4 dye;
 PASSED vec3 p, facing;
 PASSED vec2 open;
 #endif
@@ -38,6 +37,10 @@ vec4 light_fur(vec3 n, vec3 view, vec2 unhidden) {
     return vec4(light, edge_on(n, view) * (0.42 + 0.3 * n.y));
 }
 
+vec3 lit_fur(vec3 albedo, vec4 lighting) {
+    return albedo * lighting.rgb + lighting.w * sqrt(albedo) * vec3(1.0, 0.95, 0.86);
+}
+
 #ifdef VERTEX
 uniform sampler2DShadow depth_map;
 uniform mat4 to_clip, to_light;
@@ -48,7 +51,7 @@ in vec4 paint;
 
 // Shadows on fur are soft enough to work out at the vertices, which are far fewer than pixels.
 float past_itself() {
-    const int TAPS = 12;
+    const int TAPS = 8;
     vec3 lit = (to_light * vec4(point + 0.06 * normal + 0.05 * key, 1.0)).xyz;
     float sum = 0.0;
     for (int i = 0; i < TAPS; i++) {
@@ -61,14 +64,16 @@ float past_itself() {
 
 void main() {
     at = uv;
-#if DYED
-    dye = paint;
-#endif
+    vec4 own = DYED == 1 ? tint * paint : tint;
     vec2 unhidden = past_blocks(point + vec3(0.0, 0.03, 0.0));
     unhidden.x = min(unhidden.x, past_itself());
 #if FINE
-    lighting = light_fur(normalize(normal), normalize(eye.xyz - point * eye.w), unhidden);
+    vec4 lighting = light_fur(normalize(normal), normalize(eye.xyz - point * eye.w), unhidden);
+    vec3 white = to_display(lit_fur(own.rgb, lighting));
+    vec3 dark = to_display(lit_fur(own.rgb * to_linear(vec3(DARK)), lighting));
+    fit_texels(TEXTURED == 1 ? dark : DARK * white, white, linear_term, square_term);
 #else
+    dye = own;
     p = point;
     facing = normal;
     open = unhidden;
@@ -80,7 +85,6 @@ void main() {
 #include "coat.glsl"
 
 uniform sampler2D glow_map;
-uniform vec4 tint;
 uniform vec3 glow;
 uniform vec2 shown;  // the range of alpha that this pass draws
 uniform float roughness, gloss, sheer;
@@ -89,17 +93,13 @@ out vec4 result;
 void main() {
     vec2 place = MIRRORED == 1 ? wrapped(at) : at;
     vec4 texel = TEXTURED == 1 ? texture(coat, place, -0.4) : vec4(1.0);
-    vec4 own = tint * vec4(to_linear(texel.rgb), texel.a);
-#if DYED
-    own *= dye;
-#endif
-#if !FINE
+#if FINE
+    result = vec4(fitted(texel.rgb, linear_term, square_term), 1.0);
+#else
+    vec4 own = dye * vec4(to_linear(texel.rgb), texel.a);
     vec3 n = faceted ? facet(p) : normalize(gl_FrontFacing ? facing : -facing);
     vec3 view = normalize(eye.xyz - p * eye.w);
-    vec4 lighting = light_fur(n, view, open);
-#endif
-    vec3 colour = own.rgb * lighting.rgb
-        + (1.0 - gloss) * lighting.w * sqrt(own.rgb) * vec3(1.0, 0.95, 0.86);
+    vec3 colour = lit_fur(own.rgb, light_fur(n, view, open) * vec4(1.0, 1.0, 1.0, 1.0 - gloss));
 
 #if GLOSSY
     // The catchlight is a window low beside the camera, since a brow would hide the key.
@@ -113,13 +113,11 @@ void main() {
     colour += glow * to_linear(texture(glow_map, place).rgb);
 #endif
 
-    // A soft shoulder keeps detail in white fur.
-    vec3 over = max(colour - 0.75, 0.0);
-    colour = UNLIT == 1 ? own.rgb : colour - over + over / (1.0 + 3.2 * over);
-    result = vec4(to_display(colour), 1.0);
+    result = vec4(to_display(UNLIT == 1 ? own.rgb : shoulder(colour)), 1.0);
 #if HOLES  // a shader that may discard cannot skip hidden pixels
     result *= mix(1.0, own.a, sheer);
     if (own.a < shown.x || own.a >= shown.y) discard;
+#endif
 #endif
 }
 #endif

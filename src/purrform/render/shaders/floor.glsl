@@ -1,12 +1,43 @@
-// Lays endless boards over the wash.
-#include "rays.glsl"
+// The backdrop, and with FLOOR the endless boards that fade into it.
+#include "cell.glsl"
+#include "ground.glsl"
 
-#ifndef VERTEX
+const vec3 WOOD = vec3(0.45, 0.36, 0.27);
+const vec3 FIELD = vec3(0.28, 0.36, 0.2);  // round a ground that is painted green, with no boards
 const vec2 SEAM = vec2(0.02, 0.0026);  // as fractions of a board's width and length
+const float LEVEL = 1e-5;  // a ray must fall faster than this to meet the floor
 
-uniform sampler2D grain, wash;
-uniform mat2 to_boards;
-uniform vec2 first_board;
+FLAT vec3 beyond, beyond_rise, unshaded, height;
+FLAT mat3 onto_floor;
+FLAT mat3x2 onto_boards;
+FLAT vec2 fade;
+
+#ifdef VERTEX
+// Each takes a pixel's x, y and 1. The first two must be divided by the z of `to_floor`.
+uniform mat3 to_floor;
+uniform mat3x2 to_boards;
+uniform mat3 ray_directions;
+uniform vec3 ray_heights;
+
+vec3 backdrop_at(vec2 cells) {
+    return to_display(backdrop(normalize(ray_directions * vec3(cells * float(SIDE), 1.0))));
+}
+
+void main() {
+    place_cell();
+    vec3 low = backdrop_at(vec2(cell.yx) + vec2(0.5, 0.0));
+    beyond_rise = (backdrop_at(vec2(cell.yx) + vec2(0.5, 1.0)) - low) / float(SIDE);
+    beyond = low - beyond_rise * float(cell.x * SIDE);
+    unshaded = to_display(light_open(GRASS == 1 ? FIELD : WOOD, vec3(0.0, 1.0, 0.0)));
+    height = ray_heights;
+    onto_floor = to_floor;
+    onto_boards = to_boards;
+    fade = haze;
+}
+#else
+#include "washed.glsl"
+
+uniform sampler2D grain;
 out vec4 result;
 
 float shuffle(vec2 board) {
@@ -37,10 +68,18 @@ float boards(vec2 at) {
 }
 
 void main() {
-    vec4 lit = textureLod(wash, at, 0.0);
-    float pattern = FLOOR == 1 ? boards(to_boards * floor_point().xz + first_board) * lit.a : 0.0;
+    vec3 pixel = vec3(gl_FragCoord.xy, 1.0), colour = beyond + beyond_rise * pixel.y;
+#if FLOOR
+    vec3 place = onto_floor * pixel;
+    float scale = 1.0 / max(place.z, LEVEL), above = dot(height, pixel);
+    float clear = place.z > LEVEL && above > 0.0 ? clearness(place.xy * scale, fade) : 0.0;
+    float pattern = GRASS == 1 ? 0.0 : boards(onto_boards * pixel * scale) * clear;
     // A level orthographic view has the floor edge on, and shows it in section.
-    if (start.y < 0.0) pattern = -0.2;
-    result = vec4(lit.rgb * (1.0 + pattern * vec3(0.9, 1.0, 1.14)), 1.0);
+    if (above < 0.0) pattern = -0.2;
+    // The share is bent so that displayed colours mix as linear ones would.
+    colour = mix(colour, unshaded * washed(), clear * (0.7 + 0.3 * clear));
+    colour *= 1.0 + pattern * vec3(0.9, 1.0, 1.14);
+#endif
+    result = vec4(colour, 1.0);
 }
 #endif

@@ -35,12 +35,21 @@ vec3 light_ground(vec3 albedo, vec3 p, vec3 normal) {
     return albedo * (KEY_COLOUR * direct + ambient(normal) * open.y * unblocked.y);
 }
 
+// The same, where nothing casts a shadow.
+vec3 light_open(vec3 albedo, vec3 normal) {
+    return albedo * (KEY_COLOUR * max(dot(normal, key), 0.0) + ambient(normal));
+}
+
 vec3 backdrop(vec3 direction) {
     return mix(HORIZON, ZENITH, smoothstep(0.0, 0.4, direction.y));
 }
 
 // From 1 near the animal to 0 where the backdrop has taken over.
-float clearness(vec3 p) {
-    float left = 1.0 - clamp((length(p.xz) - haze.x) / (haze.y - haze.x), 0.0, 1.0);
+float clearness(vec2 place, vec2 fade) {
+    float left = 1.0 - clamp((length(place) - fade.x) / (fade.y - fade.x), 0.0, 1.0);
     return left * left * left * (4.0 - 3.0 * left) * left;
+}
+
+float clearness(vec3 p) {
+    return clearness(p.xz, haze);
 }

@@ -26,7 +26,27 @@ vec3 to_linear(vec3 c) {
 
 vec3 to_display(vec3 c) {
     vec3 root = sqrt(max(c, 0.0));
-    return clamp(root * (0.825 - 0.0526 * root) + 0.3055 * sqrt(root) - 0.0784, 0.0, 1.0);
+    return max(root * (0.825 - 0.0526 * root) + 0.3055 * sqrt(root) - 0.0784, 0.0);
+}
+
+// A soft shoulder keeps detail in white.
+vec3 shoulder(vec3 colour) {
+    vec3 over = max(colour - 0.75, 0.0);
+    return colour - over + over / (1.0 + 3.2 * over);
+}
+
+// A fine mesh is lit at its vertices for a dark texel and a white one. What is displayed for any
+// texel t is then close to t * (a + b * t), which is all that is left to do for a pixel.
+const float DARK = 0.4;
+
+void fit_texels(vec3 dark, vec3 white, out vec3 a, out vec3 b) {
+    b = (white - dark / DARK) / (1.0 - DARK);
+    a = white - b;
+}
+
+vec3 fitted(vec3 texel, vec3 a, vec3 b) {
+    vec3 shown = texel * (a + b * texel);
+    return min(shown, 0.59 + 0.35 * shown);  // the shoulder
 }
 
 #if PROPS

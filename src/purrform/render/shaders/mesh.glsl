@@ -1,5 +1,8 @@
 // A ground from a file. With FADES, whatever stands between the camera and the animal is faint.
+// Without COLOUR it has only depth.
 #ifdef VERTEX
+#include "cuts.glsl"
+
 uniform mat4 to_clip;
 uniform vec3 offset;  // of the mesh's own origin
 in vec3 point, normal;
@@ -16,6 +19,7 @@ void main() {
     at = uv;
     dye = paint;
     gl_Position = to_clip * vec4(p, 1.0);
+    cut(p);
 }
 #else
 #include "ground.glsl"
@@ -70,8 +74,7 @@ void main() {
 #if GLOWS
     colour += glow * to_linear(texture(glow_map, place).rgb);
 #endif
-    vec3 over = max(colour - 0.75, 0.0);
-    colour = colour - over + over / (1.0 + 3.2 * over);
+    colour = shoulder(colour);
 #if UNLIT
     vec2 open = past_animal(p);
     colour = own.rgb * mix(0.5, 1.0, open.x * open.y);
@@ -82,7 +85,7 @@ void main() {
 #if FADES
     alpha *= mix(1.0, FAINT, in_the_way());
 #endif
-    result = vec4(to_display(colour), 1.0) * mix(1.0, alpha, sheer);
+    result = COLOUR == 1 ? vec4(to_display(colour), 1.0) * mix(1.0, alpha, sheer) : vec4(0.0);
 #if FADES || HOLES  // a shader that may discard cannot skip hidden pixels
     if (own.a < cutoff || (alpha > 0.97) == (sheer > 0.5)) discard;
 #endif

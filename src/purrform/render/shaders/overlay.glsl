@@ -1,6 +1,10 @@
 // Averages the multisampled solids, with premultiplied alpha, to lay them over the floor.
+#include "cell.glsl"
+
 #ifdef VERTEX
-#include "screen.glsl"
+void main() {
+    place_cell();
+}
 #else
 uniform sampler2DMS source;
 out vec4 result;

@@ -1,24 +1,28 @@
-// The lit floor without its pattern, and the backdrop. Alpha is how much pattern the haze leaves.
-// All of it is smooth, so it is drawn small and stretched.
-#include "rays.glsl"
-
-#ifndef VERTEX
+// The shadows on a plane, as the share of its displayed colour that they leave.
+#include "cell.glsl"
 #include "ground.glsl"
 
-const vec3 WOOD = vec3(0.45, 0.36, 0.27);
-const vec3 FIELD = vec3(0.28, 0.36, 0.2);  // round a ground that is painted green, with no boards
+const vec3 GREY = vec3(0.36);  // the share hardly depends on the surface's colour
 
+FLAT mat3x4 onto;
+FLAT vec3 facing, unshaded;
+
+#ifdef VERTEX
+uniform mat3x4 to_plane;  // from a texel's x, y and 1 to a point, before division by w
+uniform vec3 normal;
+
+void main() {
+    place_cell();
+    onto = to_plane;
+    facing = normal;
+    unshaded = to_display(light_open(GREY, normal));
+}
+#else
 out vec4 result;
 
 void main() {
-    vec3 p = floor_point();
-    vec3 beyond = backdrop(normalize(direction));
-#if FLOOR
-    float clear = direction.y < LEVEL && start.y > 0.0 ? clearness(p) : 0.0;
-    vec3 lit = light_ground(GRASS == 1 ? FIELD : WOOD, p, vec3(0.0, 1.0, 0.0));
-    result = vec4(to_display(mix(beyond, lit, clear)), GRASS == 1 ? 0.0 : clear);
-#else
-    result = vec4(to_display(beyond), 0.0);
-#endif
+    vec4 p = onto * vec3(gl_FragCoord.xy, 1.0);
+    vec3 shaded = to_display(light_ground(GREY, p.xyz * (1.0 / max(p.w, 1e-5)), facing));
+    result = vec4(shaded / unshaded, 1.0);
 }
 #endif

@@ -1,0 +1,130 @@
+"""Leave out the vertices of a mesh that make no difference at a picture's scale.
+
+A software renderer shades 16 pixels for even the smallest triangle. Vertices are only ever merged
+into a neighbour, so those that stay keep their places, weights and texture coordinates.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from purrform.geometry.arrays import Bools, Floats, Ints
+from purrform.render.animal import Skin
+from purrform.render.shadows import FINE
+from purrform.rig.model import Part, Rig
+from purrform.rig.skeleton import Motion
+
+_TOLERANCE = 1.2  # pixels, by a measure that is about three times the true error
+# What an error counts as, in pixels: of 1 in a normal or a colour, and of a pixel in a texture's
+# place or in a bent pose.
+_NORMALS, _COLOURS, _TEXELS, _BENT = 2.5, 20.0, 0.6, 0.25
+_BEND = 0.3  # radians about each axis, of every joint in a trial pose
+_LEAST_GAIN = 0.04  # of the triangles, for which another round is worth its time
+_CHUNK = 100_000  # corners measured at once
+
+
+def simplified(rig: Rig, scale: float) -> Rig:
+    """The same animal for pictures in which a hip height is up to about `scale` pixels."""
+    shape = (1, len(rig.skeleton.rest), 3)
+    bends = Rotation.from_rotvec(np.random.default_rng(0).choice([-_BEND, _BEND], shape[1:]))
+    (joints,), (turns,) = Motion(
+        rig.skeleton, np.zeros(1), bends.as_quat()[None], np.zeros(shape)
+    ).world()
+    # Where the skin bends, its vertices matter even if it is flat at rest.
+    bent = Skin(rig).pose(joints / rig.hip_height, turns)[0] * scale
+    ends = np.cumsum([len(part.positions) for part in rig.parts])
+    parts = [
+        _simplified_part(part, own, scale / rig.hip_height, FINE * scale)
+        for part, own in zip(rig.parts, np.split(bent, ends[:-1]), strict=True)
+    ]
+    return replace(rig, parts=tuple(parts))
+
+
+def _simplified_part(part: Part, bent: Floats, scale: float, longest: float) -> Part:
+    points, others = part.positions * scale, [_BENT * bent, _NORMALS * part.normals]
+    if part.uvs is not None:
+        edges = (np.diff(each[part.triangles[:, :2]], axis=1) for each in (points, part.uvs))
+        across, mapped = (float(np.linalg.norm(each, axis=2).sum()) for each in edges)
+        others.append(part.uvs * (_TEXELS * across / mapped if mapped else 0.0))
+    if part.colours is not None:
+        others.append(_COLOURS * part.colours)
+    triangles = collapse(part.triangles, np.hstack([points, *others], dtype="f4"), longest)
+    kept, numbers = np.unique(triangles, return_inverse=True)
+    return part.select(kept, numbers.reshape(-1, 3))
+
+
+def collapse(triangles: Ints, vertices: Floats, longest: float) -> Ints:
+    """Fewer triangles, between some of the same vertices, and none made longer than `longest`.
+
+    `vertices` are x, y and z and then whatever else is interpolated, all in pixels. Those on a
+    border or a seam stay.
+    """
+    count, dice = len(vertices), np.random.default_rng(0)
+    triangles, columns = triangles.astype(np.int64), np.ascontiguousarray(vertices.T)
+    free, errors = ~_on_borders(triangles, count), np.zeros(count)
+    while True:
+        # Each corner of each triangle: its vertex, and the next two.
+        own, second, third = (np.roll(triangles, -n, axis=1).ravel() for n in range(3))
+        own, second, third = (each[free[own]] for each in (own, second, third))
+        # A vertex goes to a near neighbour; chance gives it another in the next round.
+        spans = _lengths(columns[:3].take(own, 1) - columns[:3].take(second, 1))
+        spans = spans * dice.uniform(1, 1.6, len(spans))
+        shortest, targets = np.full(count, np.inf), np.arange(count)
+        np.minimum.at(shortest, own, spans)
+        targets[own[spans == shortest[own]]] = second[spans == shortest[own]]
+        costs = np.where(np.isfinite(shortest), 0.0, np.inf)
+        for first in range(0, len(own), _CHUNK):
+            a, b, c = (each[first : first + _CHUNK] for each in (own, second, third))
+            np.maximum.at(costs, a, _costs(columns, a, b, c, targets[a], longest))
+        costs = np.hypot(costs, errors)
+
+        # Of two neighbours only one may move at a time.
+        waiting, moves = costs < _TOLERANCE, np.zeros(count, bool)
+        ranks = shortest + 1e-3 * dice.random(count)
+        for _ in range(3):
+            both = waiting[own] & waiting[second]
+            chosen = waiting.copy()
+            chosen[own[both][ranks[own[both]] >= ranks[second[both]]]] = False
+            moves |= chosen
+            waiting[second[chosen[own]]] = waiting[chosen] = False
+        np.maximum.at(errors, targets[moves], costs[moves])
+        a, b, c = (merged := np.where(moves, targets, np.arange(count))[triangles]).T
+        left = merged[(a != b) & (b != c) & (c != a)]
+        if not len(left):  # it is all smaller than a pixel
+            return triangles
+        before, triangles = len(triangles), left
+        if len(triangles) >= (1 - _LEAST_GAIN) * before:
+            return np.asarray(triangles)
+
+
+def _costs(columns: Floats, a: Ints, b: Ints, c: Ints, to: Ints, longest: float) -> Floats:
+    """How far `to` is from the plane of each triangle, or infinity if `a` may not move there."""
+    origin = columns.take(b, 1)
+    base, old, new = (columns.take(each, 1) - origin for each in (c, a, to))
+    vanishes = (to == b) | (to == c)
+    was, now = np.cross(base[:3], old[:3], axis=0), np.cross(base[:3], new[:3], axis=0)
+    span = np.maximum(_lengths(new[:3]), _lengths(new[:3] - base[:3]))
+    # It may not be turned far, nor be left a sliver.
+    fits = _dot(was, now) > _lengths(was) * np.maximum(0.7 * _lengths(now), 0.1 * span * span)
+    squared = _dot(base, base) + 1e-12
+    old -= base * (_dot(old, base) / squared)
+    new -= base * (_dot(new, base) / squared) + old * (_dot(new, old) / (_dot(old, old) + 1e-12))
+    return np.where(vanishes | (fits & (span < longest)), _lengths(new), np.inf)
+
+
+def _on_borders(triangles: Ints, count: int) -> Bools:
+    """The vertices of edges that are not between just two triangles that face the same way."""
+    starts, ends = triangles.ravel(), np.roll(triangles, -1, axis=1).ravel()
+    keys = np.minimum(starts, ends) * count + np.maximum(starts, ends)
+    _, edges, uses = np.unique(keys, return_inverse=True, return_counts=True)
+    odd = ((uses != 2) | (np.bincount(edges, starts < ends) != 1))[edges]
+    return np.bincount(np.r_[starts[odd], ends[odd]], minlength=count) > 0
+
+
+def _dot(first: Floats, second: Floats) -> Floats:
+    return np.asarray(np.einsum("in,in->n", first, second))
+
+
+def _lengths(columns: Floats) -> Floats:
+    return np.sqrt(_dot(columns, columns))
