@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from purrform.locomotion.chunks import TICK
-from purrform.locomotion.posture.trunk import balance_shift, into_support, zero_moment_point
+from purrform.locomotion.posture.balance import balance_shift, into_support, zero_moment_point
 
 SQUARE = np.array([[0.2, -0.5], [0.2, 0.5], [-0.2, -0.5], [-0.2, 0.5]])
 

@@ -214,7 +214,7 @@ def test_each_row_is_planned_once():
         planned[window] += 1
         return np.arange(window.start, window.stop)[:, None]
 
-    table = LazyRows(len(planned), 1, 700, rows)
+    table = LazyRows([0, 1, *range(300, 30_000, 700), len(planned)], 1, rows)
     for start, length in np.random.default_rng(0).integers(0, [31_000, 7000], (30, 2)).tolist():
         own = slice(start, start + length)
         assert (table.covering(own.start, own.stop)[own, 0] == np.arange(30_001)[own]).all()

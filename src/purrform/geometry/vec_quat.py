@@ -302,5 +302,15 @@ def eased(value: float, start: float, end: float) -> float:
 
 
 @routine
+def carry_on(u: float, distance: float, most: float) -> float:
+    """A bump that starts with slope 1 and peaks at no more than `most` over `distance`.
+
+    It lets a paw leave the ground at rest while its body rushes on, without being left behind.
+    """
+    power = distance / (math.e * most) - 0.5
+    return u * (math.pow(max(1 - u, 0.0), power) if power > 2 else (1 - u) * (1 - u))
+
+
+@routine
 def towards(a: Vector, b: Vector, share: float) -> Vector:
     return add_scaled(a, sub(b, a), share)

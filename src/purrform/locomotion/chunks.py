@@ -5,7 +5,8 @@ match those planned from the whole. A seam is the row at which one chunk ends an
 """
 
 import threading
-from collections.abc import Callable
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -62,13 +63,13 @@ def blur(rows: Floats, sigma: float) -> Floats:
 class LazyRows:
     """A table whose rows are planned, by `plan`, when first read. Threads may share it.
 
-    Rows are planned in fixed blocks and never change, so even their rounding does not depend on
-    the order in which they are asked for.
+    Rows are planned in the blocks between fixed `seams` and never change, so even their rounding
+    does not depend on the order in which they are asked for.
     """
 
-    def __init__(self, count: int, width: int, block: int, plan: Callable[[slice], Floats]) -> None:
-        self._rows, self._block, self._plan = np.empty((count, width)), block, plan
-        self._done = bytearray(-(-count // block))
+    def __init__(self, seams: Sequence[int], width: int, plan: Callable[[slice], Floats]) -> None:
+        self.seams, self._rows, self._plan = seams, np.empty((seams[-1], width)), plan
+        self._done = bytearray(len(seams) - 1)
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
@@ -79,11 +80,11 @@ class LazyRows:
 
     def covering(self, start: int, stop: int) -> Floats:
         """The whole table, of which only the rows from `start` to `stop` may be read."""
-        first, end = max(start, 0) // self._block, -(-stop // self._block)
+        first, end = bisect_right(self.seams, start, 1) - 1, bisect_left(self.seams, stop)
         if self._done.find(0, first, end) >= 0:
             with self._lock:
                 while (index := self._done.find(0, first, end)) >= 0:
-                    window = slice(index * self._block, min((index + 1) * self._block, len(self)))
+                    window = slice(self.seams[index], self.seams[index + 1])
                     self._rows[window] = self._plan(window)
                     self._done[index] = 1
         return self._rows

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats, Ints
@@ -35,7 +36,16 @@ class StepPlan:
     labels: Ints  # as `select_gaits` gives them
     blend: gait_selection.Blend
     steps: tuple[Steps, ...]
-    root: Floats  # (ticks, 4), as in `channels.Root`
+
+    @cached_property
+    def root(self) -> Floats:
+        """(ticks, 4), as in `channels.Root`."""
+
+        def rows(window: slice) -> Floats:
+            support = trunk.support_heights(self.route, self.steps, window)
+            return whole_body.root(self.route, support, window)
+
+        return in_chunks(rows, self.route.seams, _SUPPORT_MARGIN)
 
 
 def plan_steps(
@@ -60,12 +70,7 @@ def plan_steps(
     labels = gait_selection.select_gaits(route, body.species)
     blend = gait_selection.blend(body, route, labels)
     steps = footprints(body, route, blend, terrain, schedule(footing, route, blend, flights))
-
-    def root_rows(window: slice) -> Floats:
-        return whole_body.root(route, trunk.support_heights(route, steps, window), window)
-
-    root = in_chunks(root_rows, route.seams, _SUPPORT_MARGIN)
-    return StepPlan(terrain, timing, flights, route, labels, blend, steps, root)
+    return StepPlan(terrain, timing, flights, route, labels, blend, steps)
 
 
 def time_jumps(body: BodyModel, arcs: Sequence[JumpArc], timing: SpeedProfile) -> list[TimedJump]:

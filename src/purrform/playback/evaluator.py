@@ -22,8 +22,8 @@ from purrform.solver.channels import ReachMargin
 from purrform.solver.kernel import PackedTracks, SolverInput, blank, solve, solve_into
 
 _APART = 5.0  # seconds between two frames, beyond which the rows between are not worth planning
-_AT_ONCE = 48.0  # time units that are planned before any is solved
-_JOB = 500  # frames that one thread solves at a time
+_JOB = 300  # frames that one thread solves at a time
+_READ_AHEAD = 3  # the solver blends the row before a time with so many after that
 _NO_MARGIN = np.zeros((1, ReachMargin.width))
 
 
@@ -110,14 +110,16 @@ class Evaluator:
     def _spans(self, rising: Floats) -> Iterator[tuple[int, int]]:
         """The start and stop of each run of times that lie close together, in one segment.
 
-        A long run is cut up, so that one piece can be solved while the next is planned.
+        A run also stops at the end of a block, so that it can be solved while the next is planned.
         """
-        segments = np.searchsorted(self.cuts, rising, "right")
-        breaks = np.flatnonzero((np.diff(rising) > _APART) | (np.diff(segments) > 0)) + 1
-        for start, stop in pairwise([0, *breaks.tolist(), len(rising)] if len(rising) else []):
-            span = (rising[stop - 1] - rising[start]) / self.timeline.body.time_scale
-            pieces = min(1 + int(span / _AT_ONCE), stop - start)
-            yield from pairwise(start + (stop - start) * n // pieces for n in range(pieces + 1))
+        ends = [
+            segment.start + (seam - _READ_AHEAD) * self.timeline.tick
+            for segment, part in zip(self.timeline.segments, self._locomotion.parts, strict=True)
+            for seam in part.reach_margin.seams[1:-1]
+        ]
+        gaps = np.flatnonzero(np.diff(rising) > _APART) + 1
+        stops = rising.searchsorted([*self.cuts, *ends])
+        return pairwise(sorted({0, *gaps.tolist(), *stops.tolist(), len(rising)}))
 
     def _input(
         self, first: float, last: float, live: PackedTracks, acted: bool = False
@@ -125,8 +127,7 @@ class Evaluator:
         """The solver's input between two times of one segment. Only acting needs reach margins."""
         segment, rate = bisect_right(self.cuts, first), 1 / self.timeline.tick
         start, part = self.timeline.segments[segment].start, self._lasting(last).parts[segment]
-        # The solver blends the row before a time with the three after that.
-        rows = int((first - start) * rate) - 1, int((last - start) * rate) + 3
+        rows = int((first - start) * rate) - 1, int((last - start) * rate) + _READ_AHEAD
         acting = self.acting.covering(first, last)
         acted = acted or len(live.times) + len(acting.times) > 0
         margin = part.reach_margin.covering(*rows) if acted else _NO_MARGIN

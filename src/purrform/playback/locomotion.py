@@ -23,7 +23,7 @@ from purrform.take.timeline import Timeline
 _STIR = TICKS_PER_UNIT  # a briefer movement between two stands is no step
 _FIRST_LINGER = 18.0  # time units that every plan stands on past its end
 # Ticks planned at once. Longer blocks spend less on their margins, but delay the first pose.
-_BODY_BLOCK, _REACH_BLOCK, _ACTION_BLOCK = (units * TICKS_PER_UNIT for units in (144, 48, 24))
+_BODY_BLOCK, _ACTION_BLOCK = 144 * TICKS_PER_UNIT, 24 * TICKS_PER_UNIT
 
 
 @dataclass(frozen=True)
@@ -65,30 +65,43 @@ def mostly(
 
 
 class SegmentPlan:
-    """One segment's goals and reach margins, which are planned when and where they are read."""
+    """One segment's goals and reach margins, which are planned when and where they are read.
 
-    def __init__(self, actions: ActionPlan) -> None:
-        self.actions, self.step_plan = actions, actions.step_plan
+    Its course ends at the tick `end`, and any rows after that are a stand.
+    """
+
+    def __init__(self, actions: ActionPlan, end: int) -> None:
+        self.actions, self.step_plan, self.end = actions, actions.step_plan, end
         ticks = len(self.step_plan.labels)
-        goals = plain = LazyRows(ticks, Goals.width, _BODY_BLOCK, actions.plain)
+        goals = plain = LazyRows(_body_seams(end, ticks), Goals.width, actions.plain)
 
         def act(window: slice) -> Floats:
             return follow_through.bake_springs(actions.body, actions.over(plain[window], window))
 
         if self.step_plan.speed_profile.actions:  # in shorter blocks, since each is costly to stage
             acted = partial(with_margin, act, ticks, follow_through.memory(actions.body))
-            goals = LazyRows(ticks, Goals.width, _ACTION_BLOCK, acted)
+            goals = LazyRows([*range(0, ticks, _ACTION_BLOCK), ticks], Goals.width, acted)
 
         def measure(window: slice) -> Floats:
             return height_limits.reach_margins(actions.body, goals[window])
 
         margins = partial(with_margin, measure, ticks, height_limits.MARGIN)
-        self.goals = goals
-        self.reach_margin = LazyRows(ticks, ReachMargin.width, _REACH_BLOCK, margins)
+        # A block of margins ends early, so that it does not need the next block of goals.
+        seams = [0, *(seam - height_limits.MARGIN for seam in goals.seams[1:-1]), ticks]
+        self.goals, self.reach_margin = goals, LazyRows(seams, ReachMargin.width, margins)
 
     @cached_property
     def steps(self) -> tuple[Steps, ...]:
         return self.actions.steps()
+
+
+def _body_seams(end: int, ticks: int) -> list[int]:
+    """The first block is short, so that solving starts soon.
+
+    Another starts once the animal has stood for a while, since what follows is seldom posed.
+    """
+    half, stood = _BODY_BLOCK // 2, min(end + round(_FIRST_LINGER * TICKS_PER_UNIT), ticks)
+    return [0, *range(half, stood - half, _BODY_BLOCK), *range(stood, ticks, _BODY_BLOCK), ticks]
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +113,7 @@ class LocomotionPlan:
 
     def unplanned(self) -> "LocomotionPlan":
         """The same, with tables of its own that have no rows yet."""
-        return replace(self, parts=tuple(SegmentPlan(part.actions) for part in self.parts))
+        return replace(self, parts=tuple(SegmentPlan(p.actions, p.end) for p in self.parts))
 
     def goals_at(self, seconds: float) -> Floats:
         """The row of goals nearest to a time."""
@@ -166,10 +179,11 @@ def plan_locomotion(
     for segment in timeline.segments:
         timing, routing = segment.timed.speed_profile, segment.timed.routing
         line, style_track = routing.pacing.line, routing.pacing.style_track
+        ticks = len(timing.places)
         if segment is timeline.segments[-1]:
             timing = _lingering(timing, chunks * CHUNK)
         step_plan = plan_steps(body, terrain, line, routing.jump_arcs, timing, style_track, steady)
-        parts.append(SegmentPlan(ActionPlan(body, step_plan, staged, known)))
+        parts.append(SegmentPlan(ActionPlan(body, step_plan, staged, known), ticks))
     return LocomotionPlan(timeline, tuple(parts), end, staged)
 
 

@@ -170,8 +170,7 @@ def _steps(
     if not terrain.is_bare(points, _NEARBY + body.span):
         footing = Footing(body, terrain)
         wishes = _wishes(footing, route, leg, ticks, points, yaws, standing, kept)
-        points = footing.choose(leg, wishes)
-        heights, pitch, roll, _ = footing.surface(leg, points, yaws, wishes.level)
+        points, (heights, pitch, roll, _) = footing.choose(leg, wishes)
 
     # Whatever the schedule said, a paw leaves before it is out of reach, and lands within reach.
     over, reach = lookup(covered, ticks), np.full(len(ticks), limbs.sweep**_REACH_POWER * _REACH)

@@ -47,6 +47,8 @@ _FAR = np.mgrid[-0.48:0.5:0.06, -0.96:1:0.06].reshape(2, -1).T
 _UPHILL, _MOST_UPHILL = 0.5, 0.2  # a print's move for a grade of 1, and its furthest
 _LOOK_UP = 0.8  # times the grade: how far above a girdle's own level it looks
 
+_Laid = tuple[Floats, Floats, Floats, Floats]  # as `surface` gives it
+
 
 @dataclass(frozen=True, eq=False)
 class Wishes:
@@ -63,6 +65,10 @@ class Wishes:
     def __getitem__(self, rows: Ints) -> "Wishes":
         return Wishes(*(each[rows] for each in vars(self).values()))
 
+    def astray(self, heights: Floats) -> Floats:
+        """The cost of lying at some heights."""
+        return _ASTRAY * ((heights < self.meant[:, 0]) | (heights > self.meant[:, 1]))
+
 
 @dataclass(frozen=True, eq=False)
 class Footing:
@@ -71,22 +77,23 @@ class Footing:
     body: BodyModel
     terrain: Terrain
 
-    def surface(
-        self, leg: int, points: Floats, yaws: Floats, level: Floats
-    ) -> tuple[Floats, Floats, Floats, Floats]:
+    def surface(self, leg: int, points: Floats, yaws: Floats, level: Floats) -> _Laid:
         """As the function `surface`, for one of its own paws."""
         return surface(self.terrain, points, yaws, level, outline_of(self.body, leg))
 
     def costs(self, leg: int, points: Floats, yaws: Floats, level: Floats) -> tuple[Floats, Floats]:
         """The cost of each of some footholds (n, 2), and its height."""
-        outline, ends = outline_of(self.body, leg), _PROBES[:, 0].astype(int)
-        heights, pitch, roll, gap = surface(self.terrain, points, yaws, level, outline)
-        probes = outline[ends] + _PROBES[:, 1:2] * _OUTWARDS[ends]
+        laid = self.surface(leg, points, yaws, level)
+        return self._costs(leg, points, yaws, level, laid), laid[0]
+
+    def _costs(self, leg: int, points: Floats, yaws: Floats, level: Floats, laid: _Laid) -> Floats:
+        (heights, pitch, roll, gap), ends = laid, _PROBES[:, 0].astype(int)
+        probes = outline_of(self.body, leg)[ends] + _PROBES[:, 1:2] * _OUTWARDS[ends]
         rises = _above(self.terrain, points, yaws, level, probes, heights, pitch, roll)
         crowding = (rises - _BUMP).clip(0, _HIGHEST_RISER) @ _PROBES[:, 2]
         unsound = ((gap - _ROUGH) / (_ROCKING - _ROUGH)).clip(0, 1)
         unsound = np.maximum(unsound, np.hypot(pitch, roll) > _STEEPEST)
-        return np.where(unsound < 1, UNSOUND * unsound + crowding, 2 * UNSOUND), heights
+        return np.where(unsound < 1, UNSOUND * unsound + crowding, 2 * UNSOUND)
 
     def around(
         self, leg: int, wishes: Wishes, moves: Floats = _NEAR
@@ -95,7 +102,7 @@ class Footing:
         tries = wishes.points[:, None] + turned(moves, wishes.yaws[:, None])
         each = wishes[np.arange(len(tries)).repeat(len(moves))]
         costs, heights = self.costs(leg, tries.reshape(-1, 2), each.yaws, each.level)
-        costs += _ASTRAY * ((heights < each.meant[:, 0]) | (heights > each.meant[:, 1]))
+        costs += each.astray(heights)
         shape = len(tries), len(moves)
         return (
             tries,
@@ -103,10 +110,11 @@ class Footing:
             heights.reshape(shape),
         )
 
-    def choose(self, leg: int, wishes: Wishes) -> Floats:
-        """The best footholds near some prints."""
-        points, on_stairs = wishes.points, wishes.on_stairs
-        chosen, costs = points.copy(), self.around(leg, wishes, np.zeros((1, 2)))[1][:, 0]
+    def choose(self, leg: int, wishes: Wishes) -> tuple[Floats, _Laid]:
+        """The best footholds near some prints, and their `surface`."""
+        wished, on_stairs = (wishes.points, wishes.yaws, wishes.level), wishes.on_stairs
+        chosen, laid = wishes.points.copy(), self.surface(leg, *wished)
+        costs = self._costs(leg, *wished, laid) + wishes.astray(laid[0])
         for start, stop in runs((costs > _GOOD) | on_stairs).tolist():
             tries, found, heights = self.around(leg, wishes[np.arange(start, stop)])
             best = np.arange(stop - start), _evenest(found, heights, on_stairs[start:stop])
@@ -115,7 +123,9 @@ class Footing:
             tries, found, _ = self.around(leg, wishes[np.array([poor])], _FAR)
             if found.min() < costs[poor]:
                 chosen[poor] = tries[0, found.argmin()]
-        return chosen
+        if (chosen != wishes.points).any():
+            laid = self.surface(leg, chosen, wishes.yaws, wishes.level)
+        return chosen, laid
 
 
 def _evenest(costs: Floats, heights: Floats, on_stairs: Bools) -> Ints:
@@ -165,7 +175,7 @@ def outline_of(body: BodyModel, leg: int) -> Floats:
 
 def surface(
     terrain: Terrain, points: Floats, yaws: Floats, level: Floats, outline: Floats = _OUTLINE
-) -> tuple[Floats, Floats, Floats, Floats]:
+) -> _Laid:
     """Height, pitch and roll of a paw laid on the ground, and the largest drop across it."""
     yaws, level = np.broadcast_to(yaws, len(points)), np.broadcast_to(level, len(points))
     spots = np.vstack([outline, outline[2:].mean(axis=0)])

@@ -2,18 +2,31 @@
 
 import math
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.interpolate import CubicSpline
 
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import evenly, lengths, sines_and_cosines, turned
-from purrform.geometry.filters import ease, envelope, runs
-from purrform.geometry.vec_quat import Vector, in_plan
+from purrform.geometry.curves import evenly, turned
+from purrform.geometry.filters import ease, envelope
+from purrform.geometry.vec_quat import (
+    Vector,
+    add_scaled,
+    carry_on,
+    in_plan,
+    length,
+    put_vector,
+    scaled,
+    sincos,
+    sub,
+    vector_at,
+)
 from purrform.locomotion.chunks import TICKS_PER_UNIT
 from purrform.locomotion.footsteps.foot_locking import Steps
-from purrform.locomotion.footsteps.swing import Paw, carry_on
+from purrform.runtime.jit import routine, strided
+from purrform.solver.channels import LegGoals
 from purrform.solver.legs import girdle_of, is_front, is_right
 from purrform.stage.terrain import Terrain
 
@@ -32,7 +45,7 @@ _HOOFED_KEYFRAMES = (
 _TUCKED = (0.0, 0.22, 0.55, 0.82)  # shares of a flight over which its wrists fold, and then open
 _TUCK = 2.2  # radians that they fold
 _RIGHT_OFFSET = np.array([0.04, -0.16, -0.04])
-_HANGING = np.array([-0.74, 0.0])  # leg lengths up and forward: a paw in a jump on the spot
+_HANGING = -0.74  # leg lengths up: a paw in a jump on the spot
 _LEAST_SPLAY, _SPLAY_DISTANCE = 0.4, 3  # the keyframes' weight there; hip heights flown to add 1
 _SOFT_FROM = 0.8  # the share of a leg's length from which its extension is softened
 _CLEARING, _ON_PRINT, _RISING = 0.1, 0.06, 0.03  # shares of a flight, at each end, for its floor
@@ -42,7 +55,11 @@ _OVERSHOOT = 0.1  # how far a paw carries on as it leaves the ground, or reaches
 _SPARE, _AIR_SPARE = 0.045, 0.3  # how much longer than a planted leg one gets: low, and in the air
 _TOE, _CLEAR, _LEAST_DROP = 0.15, 0.02, 0.4  # the floor's probes, its rise, and its gap to a girdle
 
-_Keys = tuple[Floats, Floats, CubicSpline]
+
+class _Keys(NamedTuple):
+    shares: Floats  # of the flight: 0, each keyframe's, and 1
+    places: Floats  # (keyframes, 2): leg lengths up and forward
+    spline: Floats  # (4, spans, shares): the cubic for the weight of each, highest power first
 
 
 def fly(
@@ -50,7 +67,8 @@ def fly(
     terrain: Terrain,
     leg: int,
     steps: Steps,
-    paw: Paw,
+    times: Floats,
+    paw: LegGoals,
     mass: Floats,
     facing: Floats,
 ) -> None:
@@ -58,36 +76,21 @@ def fly(
 
     `mass` (ticks, 3) is its girdle and `facing` (ticks, 2) the heading and nose-up tilt.
     """
-    if not steps.flights[max(paw.swing[0], 0) : paw.swing[-1] + 1].any():
-        return
     hoofed = (body.species.legs.front if is_front(leg) else body.species.legs.hind).kind == "hoofed"
     keys = _keyframes(leg, hoofed)
-    for start, stop in runs(paw.swinging & steps.flights[paw.swing]).tolist():
+    longest = body.limbs.max_extension[girdle_of(leg)] + _SPARE
+    limb = float(body.sockets[leg]), float(body.reach[leg]), float(longest)
+    flights = steps.liftoff_times[steps.flights], steps.touchdown_times[steps.flights]
+    for start, stop in times.searchsorted(flights).T.tolist():
         if start < 3 or stop > len(mass) - 3:
             continue  # cut short by the window, whose margins are thrown away
         ticks = slice(start - 1, stop + 1)
-        goals = paw.goals[ticks]
-        ball = goals.ball.values
-        u = evenly(0, 1, len(ball))
-        ends = [
-            np.array([_into_body(ball[end] - mass[tick], *facing[tick].tolist()) for tick in pair])
-            for end, pair in ((0, (start - 1, start)), (-1, (stop, stop - 1)))
-        ]
-        flown = math.dist(mass[stop, ::2], mass[start, ::2])
-        path = _path(keys, float(body.reach[leg]), flown, ends[0][0], ends[1][0], u)
-        for (at, next_to), along in zip(ends, (u, 1 - u), strict=True):
-            drift = (next_to - at) * (len(u) - 1)
-            path += np.outer(carry_on(along, math.hypot(*drift), _OVERSHOOT), drift)
-        path = _within_reach(body, leg, path, goals.air)
-        heading, tilt = facing[ticks].T
-        left, up, forward = path.T
-        sin, cos = sines_and_cosines(tilt)
-        plan = np.array([left, forward * cos - up * sin]).T
-        ball[:, ::2] = mass[ticks, ::2] + turned(plan, heading)
-        ball[:, 1] = mass[ticks, 1] + up * cos + forward * sin
-        under = _floor(terrain, ball[:, ::2], heading, *goals.floor[:: len(u) - 1])
-        highest = np.maximum(mass[ticks, 1] - _LEAST_DROP, goals.floor[[0, -1]].min())
-        goals.floor = np.minimum(under, highest)
+        goals = paw[ticks]
+        ball, floor, u = goals.ball.values, goals.floor, evenly(0, 1, stop - start + 2)
+        _hang(keys, limb, mass[ticks], facing[ticks], goals.air, ball)
+        before, after = float(floor[0]), float(floor[-1])
+        under = _floor(terrain, ball[:, ::2], facing[ticks, 0], u, before, after)
+        np.minimum(under, np.maximum(mass[ticks, 1] - _LEAST_DROP, min(before, after)), out=floor)
         goals.lift = 0.0
         # Hind legs trail straight; front paws fold as in any other swing.
         if not is_front(leg):
@@ -97,20 +100,11 @@ def fly(
             goals.curl = (goals.curl + folding * (_TUCK - goals.curl)) * (1 - opening)
 
 
-def _within_reach(body: BodyModel, leg: int, path: Floats, air: Floats) -> Floats:
-    """Ease a leg to its full length as it leaves the ground, where it would snap straight."""
-    line, reach = path - (body.sockets[leg], 0.0, 0.0), body.reach[leg]
-    distance = lengths(line)
-    start = np.maximum(evenly(distance[0], distance[-1], len(path)), _SOFT_FROM * reach)
-    longest = body.limbs.max_extension[girdle_of(leg)] + _SPARE
-    slack = np.maximum(longest - start, _SPARE) + _AIR_SPARE * air
-    over = np.maximum(distance - start, 0.0)
-    return np.asarray(path - line * ((over - slack * np.tanh(over / slack)) / distance)[:, None])
-
-
-def _floor(terrain: Terrain, plan: Floats, heading: Floats, before: float, after: float) -> Floats:
+def _floor(
+    terrain: Terrain, plan: Floats, heading: Floats, u: Floats, before: float, after: float
+) -> Floats:
     """A smooth height that clears every edge under a flight, from one print's to the next."""
-    u, under = evenly(0, 1, len(plan)), np.full(len(plan), min(before, after))
+    under = np.full(len(plan), min(before, after))
     inside = np.minimum(u, 1 - u)
     if min(before, after) < 0 or not terrain.is_bare(plan, _TOE):
         toe = turned(np.array([0.0, _TOE]), heading)
@@ -123,31 +117,66 @@ def _floor(terrain: Terrain, plan: Floats, heading: Floats, before: float, after
     return np.asarray(under + _CLEAR * ease(inside, 0.0, _RISING))
 
 
-def _into_body(offset: Floats, heading: float, tilt: float) -> Vector:
-    x, y, z = offset.tolist()
-    left, level = in_plan(x, z, (-math.sin(heading), math.cos(heading)))
-    up, forward = in_plan(y, level, (-math.sin(tilt), math.cos(tilt)))
-    return left, up, forward
-
-
 @cache
 def _keyframes(leg: int, hoofed: bool) -> _Keys:
-    """Each keyframe's share of the flight, its (up, forward), and a spline of their weights."""
     own = (_HOOFED_KEYFRAMES if hoofed else _KEYFRAMES)[girdle_of(leg)]
     shares, angles, extents = np.add(own, _RIGHT_OFFSET * is_right(leg)).T
     spline = CubicSpline([0.0, *shares, 1.0], np.eye(len(shares) + 2), bc_type="clamped")
-    return shares, np.column_stack([-np.cos(angles), np.sin(angles)]) * extents[:, None], spline
+    places = np.column_stack([-np.cos(angles), np.sin(angles)]) * extents[:, None]
+    return _Keys(spline.x, places, np.ascontiguousarray(spline.c))
 
 
-def _path(
-    own: _Keys, length: float, flown: float, first: Floats, last: Floats, u: Floats
-) -> Floats:
-    """A paw's path through a flight as (left, up, forward) of its girdle, in the body's frame."""
-    shares, places, weights = own
+@strided("ball")
+def _hang(
+    keys: _Keys, limb: Vector, mass: Floats, facing: Floats, air: Floats, ball: Floats
+) -> None:
+    """Move a paw through one flight, from its first place to its last.
+
+    `limb` is how far left of its girdle the leg starts, its length, and its longest near the
+    ground. Its path is (left, up, forward) of the girdle, in the body's frame.
+    """
+    (socket, reach, longest), ticks, span = limb, len(ball) - 1, 0
+    first, leaving = _end(vector_at(ball[0], 0), mass, facing, ticks)
+    last, arriving = _end(vector_at(ball[ticks], 0), mass[::-1], facing[::-1], ticks)
+    flown = sub(vector_at(mass[ticks], 0), vector_at(mass[1], 0))
     # Legs stretch fore and aft only as far as the jump goes; in one on the spot they hang.
-    splay = min(1.0, _LEAST_SPLAY + flown / _SPLAY_DISTANCE)
-    places = splay * places + (1 - splay) * _HANGING
-    keys = np.empty((len(shares) + 2, 3))
-    keys[0], keys[-1] = first, last
-    keys[1:-1, 0], keys[1:-1, 1:] = first[0] + shares * (last[0] - first[0]), length * places
-    return np.asarray(weights(u) @ keys)
+    splay = min(1.0, _LEAST_SPLAY + length((flown[0], 0.0, flown[2])) / _SPLAY_DISTANCE)
+    top = socket, 0.0, 0.0
+    began, ended = length(sub(first, top)), length(sub(last, top))
+    for tick in range(ticks + 1):
+        u = tick / ticks
+        while u > keys.shares[span + 1]:
+            span += 1
+        path = scaled(leaving, carry_on(u, length(leaving), _OVERSHOOT))
+        path = add_scaled(path, arriving, carry_on(1 - u, length(arriving), _OVERSHOOT))
+        for key in range(len(keys.shares)):
+            place, weight = first if key == 0 else last, 0.0
+            if 0 < key <= len(keys.places):
+                up = splay * keys.places[key - 1, 0] + (1 - splay) * _HANGING
+                left = first[0] + keys.shares[key] * (last[0] - first[0])
+                place = left, reach * up, reach * splay * keys.places[key - 1, 1]
+            for power in range(4):
+                weight = weight * (u - keys.shares[span]) + keys.spline[power, span, key]
+            path = add_scaled(path, place, weight)
+
+        # Ease a leg to its full length as it leaves the ground, where it would snap straight.
+        line, soft = sub(path, top), max(began + u * (ended - began), _SOFT_FROM * reach)
+        over = length(line) - soft
+        if over > 0:
+            slack = max(longest - soft, _SPARE) + _AIR_SPARE * air[tick]
+            path = add_scaled(path, line, (slack * math.tanh(over / slack) - over) / length(line))
+        y, level = in_plan(path[1], path[2], sincos(facing[tick, 1]))
+        x, z = in_plan(path[0], level, sincos(facing[tick, 0]))
+        put_vector(ball[tick], (mass[tick, 0] + x, mass[tick, 1] + y, mass[tick, 2] + z))
+
+
+@routine
+def _end(point: Vector, mass: Floats, facing: Floats, ticks: int) -> tuple[Vector, Vector]:
+    """A point as the body sees it in its first row, and how far that would drift in some ticks."""
+    at = beyond = 0.0, 0.0, 0.0
+    for row in range(2):
+        x, y, z = sub(point, vector_at(mass[row], 0))
+        left, level = in_plan(x, z, sincos(-facing[row, 0]))
+        up, forward = in_plan(y, level, sincos(-facing[row, 1]))
+        at, beyond = beyond, (left, up, forward)
+    return at, scaled(sub(beyond, at), float(ticks))

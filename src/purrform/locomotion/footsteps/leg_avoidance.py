@@ -1,14 +1,14 @@
 """Self-collision avoidance: steer swinging paws round the other legs. Planted paws never move."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from purrform.geometry.arrays import Floats
+from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import sines_and_cosines
 from purrform.geometry.filters import ease, envelope, saturate
+from purrform.geometry.vec_quat import eased
 from purrform.locomotion.chunks import TICKS_PER_UNIT
-from purrform.locomotion.footsteps.swing import Paw
+from purrform.locomotion.footsteps.swing import Paws
+from purrform.runtime.jit import routine, strided
 from purrform.solver.legs import FRONT, HIND, LF, LH, RF, RH
 from purrform.species.schema import Pair
 
@@ -22,63 +22,84 @@ _OVERTAKING, _OUTSIDE = (-0.42, -0.2), (-0.3, -0.15)  # a hind paw ahead of the 
 _ABREAST, _CROSSED = (0.34, 0.18), (0.06, -0.06)  # a pair fore and aft, and side to side
 _UNCROSSING, _SLOW_UNCROSSING = -0.27, 0.15  # a pair that is crossed by less parts sideways
 _CLEAR_LEAD = 0.12  # a paw that is this far ahead of the other passes in front
-_LEFTWARDS = np.array([[1.0], [-1.0]])  # times a heading's cosine and sine
+
+_Legs = tuple[int, int]
 
 
-def make_way(
-    paws: Sequence[Paw], heading: Floats, bend: Floats, speed: Floats, width: float
-) -> None:
-    """`heading`, `bend` and `speed` are the trunk's. `width` is a paw's, relative to a cat's."""
-    gap, facing = _GAP * width, sines_and_cosines(heading)
-    free = [ease(np.minimum(paw.progress, 1 - paw.progress), 0.0, _FREEING) for paw in paws]
-
-    def part(first: int, second: int, needed: Floats, way: Floats, dodge: Pair = _DODGE) -> None:
-        """Move two paws further apart, the first along `way` (2, ticks), as each is free to."""
-        needed = needed.clip(0.0, dodge[0]) * (paws[first].swinging | paws[second].swinging)
-        if needed.any():
-            move = envelope(needed, dodge[1] * TICKS_PER_UNIT)
-            move /= np.maximum(free[first] + free[second], 1.0)
-            _dodge(paws[first], move * free[first] * way)
-            _dodge(paws[second], -move * free[second] * way)
-
+def make_way(paws: Paws, heading: Floats, bend: Floats, speed: Floats, width: float) -> None:
+    """`width` is a paw's, relative to a cat's. The rest are the trunk's, as in `Trunk`."""
+    gap, plan, swinging = _GAP * width, paws.goals.ball.plan.T, paws.swinging.T
+    facing = sines_and_cosines(heading)
     for front, hind, side in ((LF, LH, 1.0), (RF, RH, -1.0)):
         # A hind paw that overtakes the front one passes outside it.
-        left, forward = _apart(paws[hind], paws[front], facing)
-        needed = (gap - side * left) * ease(forward, *_OVERTAKING) * ease(side * left, *_OUTSIDE)
-        part(hind, front, needed, side * _LEFTWARDS * facing[::-1])
-    sidling = ease(speed, *_SLOW)  # at speed, paws overtake too fast to dodge fore and aft
+        pair = (hind, front) if side > 0 else (front, hind)
+        outside, forward = _apart(plan, pair, facing)
+        forward *= side
+        near = (forward > _OVERTAKING[0]) & (outside < gap) & (swinging[hind] | swinging[front])
+        outside, forward = outside[near], forward[near]
+        needed = (gap - outside) * ease(forward, *_OVERTAKING) * ease(outside, *_OUTSIDE)
+        _part(paws, pair, near, needed, facing)
     for girdle, pair in ((HIND, (LH, RH)), (FRONT, (LF, RF))):
-        facing = sines_and_cosines(heading + (girdle - 0.5) * bend)
-        left, forward = _apart(paws[pair[0]], paws[pair[1]], facing)
-        # Crossed legs cannot change which is in front, so a paw goes round on its own side to pass.
-        passing = np.flatnonzero((forward[1:] * forward[:-1] < 0) & (left[1:] < gap / 2)) + 1
-        if len(passing):
-            detour = np.zeros(len(left))
-            detour[passing] = (gap - left[passing]) * ease(left[passing], gap / 2, 0.0)
-            part(*pair, detour, _LEFTWARDS * facing[::-1], _DETOUR)
-            left, forward = _apart(paws[pair[0]], paws[pair[1]], facing)
-        # Side by side they part sideways; once crossed, the one that is ahead goes further ahead.
-        level = ease(np.abs(forward), *_ABREAST)
-        beside = (gap - left) * level * ease(left, sidling * _SLOW_UNCROSSING + _UNCROSSING, 0.0)
-        part(*pair, beside, _LEFTWARDS * facing[::-1])
-        crossed = (_ABREAST[0] - np.abs(forward)) * ease(left, *_CROSSED) * sidling
-        if crossed.max() > 0:
-            part(*pair, crossed, saturate(forward / _CLEAR_LEAD, 1.0) * facing)
+        _part_pair(paws, pair, sines_and_cosines(heading + (girdle - 0.5) * bend), speed, gap)
 
 
-def _dodge(paw: Paw, move: Floats) -> None:
-    """Move a paw in plan, (2, ticks), but never into a riser."""
-    if paw.hemmed.any():
-        move = move - paw.hemmed * (move * paw.hemmed).sum(axis=0).clip(0)
-    _in_plan(paw)[:] += move
+def _part_pair(paws: Paws, pair: _Legs, facing: Floats, speed: Floats, gap: float) -> None:
+    """Keep a girdle's left and right paws apart."""
+    plan, swinging = paws.goals.ball.plan.T, paws.swinging[:, pair[0]] | paws.swinging[:, pair[1]]
+    left, forward = _apart(plan, pair, facing)
+    # Crossed legs cannot change which is in front, so a paw goes round on its own side to pass.
+    passing = (left < gap / 2) & swinging
+    passing[0], passing[1:] = False, passing[1:] & (forward[1:] * forward[:-1] < 0)
+    if passing.any():
+        detour = (gap - left[passing]) * ease(left[passing], gap / 2, 0.0)
+        _part(paws, pair, passing, detour, facing, _DETOUR)
+        left, forward = _apart(plan, pair, facing)
+    # Side by side they part sideways; once crossed, the one that is ahead goes further ahead.
+    near = (np.abs(forward) < _ABREAST[0]) & (left < max(gap, _CROSSED[0])) & swinging
+    if not near.any():
+        return
+    left, lead = left[near], np.abs(forward[near])
+    sidling = ease(speed[near], *_SLOW)  # at speed, paws overtake too fast to dodge fore and aft
+    uncrossed = ease(left, sidling * _SLOW_UNCROSSING + _UNCROSSING, 0.0)
+    _part(paws, pair, near, (gap - left) * ease(lead, *_ABREAST) * uncrossed, facing)
+    if (crossed := (_ABREAST[0] - lead) * ease(left, *_CROSSED) * sidling).any():
+        turned_right = np.array([-facing[1], facing[0]])
+        _part(paws, pair, near, crossed, saturate(forward / _CLEAR_LEAD, 1.0) * turned_right)
 
 
-def _in_plan(paw: Paw) -> Floats:
-    """A view of its x and z, (2, ticks)."""
-    return np.asarray(paw.goals.ball.plan.T)
-
-
-def _apart(first: Paw, second: Paw, facing: Floats) -> tuple[Floats, Floats]:
-    """How far the first is to the left of the second, and ahead of it."""
-    (x, z), (sin, cos) = _in_plan(first) - _in_plan(second), facing
+def _apart(plan: Floats, pair: _Legs, facing: Floats) -> tuple[Floats, Floats]:
+    """How far one paw is to the left of another, and ahead of it. `plan` is (2, legs, ticks)."""
+    (x, z), (sin, cos) = plan[:, pair[0]] - plan[:, pair[1]], facing
     return x * cos - z * sin, z * cos + x * sin
+
+
+def _part(
+    paws: Paws, pair: _Legs, ticks: Bools, needed: Floats, facing: Floats, dodge: Pair = _DODGE
+) -> None:
+    """Move two paws further apart about some ticks, the first to the left of a `facing`."""
+    if needed.max(initial=0) > 0:
+        moves: Floats = np.zeros(len(ticks))
+        moves[ticks] = needed.clip(0.0, dodge[0])
+        moves = envelope(moves, dodge[1] * TICKS_PER_UNIT)
+        _dodge(pair, moves, facing, paws.progress, paws.hemmed, paws.goals.ball.plan)
+
+
+@strided("plan")
+def _dodge(
+    pair: _Legs, moves: Floats, facing: Floats, progress: Floats, hemmed: Floats, plan: Floats
+) -> None:
+    """Share each move between two paws as they are free to make it, but never into a riser."""
+    for tick in range(len(moves)):
+        if moves[tick] > 0:
+            first, second = _freedom(progress[tick, pair[0]]), _freedom(progress[tick, pair[1]])
+            move = moves[tick] / max(first + second, 1.0)
+            for leg, left in ((pair[0], move * first), (pair[1], -move * second)):
+                x, z = left * facing[1, tick], -left * facing[0, tick]
+                into = max(x * hemmed[tick, leg, 0] + z * hemmed[tick, leg, 1], 0.0)
+                plan[tick, leg, 0] += x - into * hemmed[tick, leg, 0]
+                plan[tick, leg, 1] += z - into * hemmed[tick, leg, 1]
+
+
+@routine
+def _freedom(progress: float) -> float:
+    return eased(min(progress, 1 - progress), 0.0, _FREEING)

@@ -129,7 +129,7 @@ class TimedJump:
         return blur(np.interp(times, *np.array(keyframes).T), _ARCH_BLUR)
 
     def nod(self, times: Floats) -> Floats:
-        """Radians that the neck dips: a hoofed animal's reaches down over the top of its jump."""
+        """Radians that a hoofed animal's neck dips: it reaches down over the top of its jump."""
         air = self.land - self.leave
         keyframes = [  # time, and radians
             (self.leave - 2.0, 0.0),
@@ -139,7 +139,7 @@ class TimedJump:
             (self.land + 1.0, 0.1),
             (self.land + 2.2, 0.0),
         ]
-        return self.hoofed * blur(np.interp(times, *np.array(keyframes).T), _NOD_BLUR)
+        return blur(np.interp(times, *np.array(keyframes).T), _NOD_BLUR)
 
 
 def _absorb(elapsed: Floats, height: Floats, falling: Floats, low: Floats) -> Floats:

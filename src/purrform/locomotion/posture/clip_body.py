@@ -1,6 +1,6 @@
 """What the gaits that come from clips do to the trunk's goals. The solver adds the rest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -10,7 +10,7 @@ from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.filters import ease
 from purrform.locomotion.footsteps.clip_steps import Playing
 from purrform.locomotion.footsteps.gait_selection import Blend
-from purrform.locomotion.footsteps.swing import Paw
+from purrform.locomotion.footsteps.swing import Paws
 from purrform.locomotion.posture import height_limits
 from purrform.locomotion.posture.trunk import Trunk
 from purrform.solver.channels import LegGoals
@@ -21,18 +21,12 @@ _CROUCH = 0.27  # hip heights by which a full crouch lowers a girdle
 _SLANT = 1.3  # height that a girdle needs, for each length by which a slanting leg falls short
 
 
-def bounce(
-    played: Playing,
-    blend: Blend,
-    paws: Sequence[Paw],
-    springy: Floats,
-    trunk: Trunk,
-) -> None:
+def bounce(played: Playing, blend: Blend, paws: Paws, springy: Floats, trunk: Trunk) -> None:
     """Move the girdles as the clips do, and tell the solver the stride's phase.
 
     The phase is the legs' mean. Where they are out of step with each other, it counts for less.
     """
-    clocks = np.array([paw.cycle for paw in paws]).T + blend.of("phases")
+    clocks = paws.cycle + blend.of("phases")
     phase = played.body * np.exp(2j * np.pi * clocks).mean(axis=1)
     rises = played.at(lambda gait: gait.stride.rises, np.angle(phase) / (2 * np.pi))
     trunk.lower(-(np.abs(phase) * (1 + _BOUNCE * springy))[:, None] * rises)

@@ -11,7 +11,7 @@ from purrform.geometry.curves import ahead
 from purrform.geometry.filters import ease, envelope, spread
 from purrform.locomotion.chunks import TICKS_PER_UNIT
 from purrform.locomotion.posture.trunk import Trunk
-from purrform.locomotion.trajectory.clearance import overhead
+from purrform.locomotion.trajectory.clearance import overhead, tallest
 from purrform.locomotion.trajectory.root import Route
 from purrform.solver.channels import Goals
 from purrform.solver.legs import FRONT, HIND
@@ -46,10 +46,16 @@ def ceilings_over(
     # The ticks that are looked at do not depend on the window.
     seen = np.arange(window.start // _EVERY * _EVERY, window.stop, _EVERY)
     offsets = np.linspace(-bulk.tail, bulk.nose, int((bulk.tail + bulk.nose) / _GAP) + 2)
-    points = route.middle[seen, None] + offsets[:, None] * ahead(route.heading[seen])[:, None]
-    tops = np.repeat(route.girdle_levels[seen].max(axis=1), len(offsets))
-    radius = max(bulk.flank, bulk.cheek, _GAP * 0.6)
-    found = overhead(terrain, bulk, points.reshape(-1, 2), tops, radius).reshape(len(seen), -1)
+    tops, radius = np.maximum(*route.girdle_levels[seen].T), max(bulk.flank, bulk.cheek, _GAP * 0.6)
+    # Mostly there is nothing over a disc that holds the whole animal.
+    band = tops + bulk.least - 2 * HEADROOM, tops + tallest(bulk)
+    near = ~terrain.is_free(route.middle[seen], *band, max(bulk.tail, bulk.nose) + radius)
+    if not near.any():
+        return None
+    way, found = ahead(route.heading[seen[near]]), np.full((len(seen), len(offsets)), np.inf)
+    points = (route.middle[seen[near], None] + offsets[:, None] * way[:, None]).reshape(-1, 2)
+    lowest = overhead(terrain, bulk, points, tops[near].repeat(len(offsets)), radius)
+    found[near] = lowest.reshape(-1, len(offsets))
     if np.isinf(found).all():
         return None
     found = -spread(-found, 1)[ticks // _EVERY - seen[0] // _EVERY] - HEADROOM
@@ -78,7 +84,7 @@ def lower_trunk(body: BodyModel, trunk: Trunk, ceilings: Ceilings) -> None:
 def lower_head_and_tail(goals: Goals, body: BodyModel, trunk: Trunk, ceilings: Ceilings) -> None:
     bulk, shape, rig = bulk_of(body), body.proportions, body.solver_rig
     risen, neck = trunk.heights - body.heights, max(shape.neck, HEADROOM)
-    base = risen[:, FRONT] + _neck_base(body) + body.neck_ahead * np.sin(trunk.tilt)
+    base = risen[:, FRONT] + _neck_base(body) + body.neck_ahead * trunk.rise
     # A nose that is carried up may be higher than the ears.
     crown = np.maximum(_TILTED * bulk.crown, -shape.face[:, 1].max() * np.sin(goals.head.pitch))
     room = ceilings.head - base - crown

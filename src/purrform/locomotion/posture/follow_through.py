@@ -9,11 +9,11 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import sines_and_cosines
 from purrform.geometry.filters import Spring
 from purrform.geometry.vec_quat import (
+    Vector,
     add,
     add_scaled,
     dot,
     in_plan,
-    put_vector,
     quat_from_ypr,
     rotate,
     scaled,
@@ -23,7 +23,7 @@ from purrform.geometry.vec_quat import (
     vector_at,
 )
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT
-from purrform.runtime.jit import strided
+from purrform.runtime.jit import inlined, lanes, strided
 from purrform.solver.channels import Goals
 from purrform.solver.legs import FRONT, HIND, LF, RF
 
@@ -43,10 +43,11 @@ def bake_springs(body: BodyModel, rows: Floats) -> Floats:
     """Fill in the springs of some rows of goals, one a tick, and return the rows."""
     if len(rows) < 3 or not body.mounts:
         return rows
-    facing, pushes = sines_and_cosines(Goals(rows).tail_heading), np.empty((3, len(rows))).T
+    facing = sines_and_cosines(Goals(rows).tail_heading)
+    points, pushes = np.empty((2, 3, len(rows)))
     for index, mount in enumerate(body.mounts):
-        _push(rows, facing, mount.along, mount.arms, pushes)
-        sprung = mount.spring.follow(pushes, TICK, _memory(mount.spring))
+        _push(rows, facing, mount.along, mount.arms, points, pushes)
+        sprung = mount.spring.follow(pushes.T, TICK, _memory(mount.spring))
         (x, y, z), (sin, cos), own = sprung.T, facing, Goals(rows).springs[index]
         own.x, own.y, own.z = x * cos - z * sin, y, x * sin + z * cos
     return rows
@@ -56,12 +57,16 @@ def _memory(spring: Spring) -> float:
     return min(_RINGS / (spring.rate * spring.damping), _LONGEST_MEMORY)
 
 
-@strided("pushes")
-def _push(rows: Floats, facing: Floats, along: float, arms: Floats, pushes: Floats) -> None:
-    """The push on a `Mount` at each tick, in stage space. `facing` is `sincos` of the heading."""
+@strided("points", "pushes")
+def _push(
+    rows: Floats, facing: Floats, along: float, arms: Floats, points: Floats, pushes: Floats
+) -> None:
+    """Where a `Mount` is at each tick and the push on it, both (3, ticks) in stage space.
+
+    `facing` is `sincos` of the heading.
+    """
     on_trunk, on_neck, on_head = vector_at(arms[0], 0), vector_at(arms[1], 0), vector_at(arms[2], 0)
-    last = speed = (0.0, 0.0, 0.0)
-    for tick in range(len(rows)):
+    for tick in lanes(len(rows)):
         goal, sin, cos = Goals(rows[tick]), facing[0, tick], facing[1, tick]
         hind, front = goal.masses[HIND], goal.masses[FRONT]
         x, y, z = towards((hind.x, hind.y, hind.z), (front.x, front.y, front.z), along)
@@ -73,14 +78,19 @@ def _push(rows: Floats, facing: Floats, along: float, arms: Floats, pushes: Floa
             neck = quat_from_ypr(goal.neck.yaw, goal.neck.pitch, 0.0)
             head = quat_from_ypr(goal.head.yaw, goal.head.pitch, goal.head.roll)
             point = add(point, add(rotate(neck, on_neck), rotate(head, on_head)))
-        before, speed, last = speed, scaled(sub(point, last), 1 / TICK), point
-        push = scaled(sub(before, speed), 1 / TICK)
-        push = scaled(
-            push, 1 + _OVERSTATED / math.sqrt(1 + dot(push, push) * squared(_OVERSTATED / _FAINT))
-        )
+        points[0, tick], points[1, tick], points[2, tick] = point
+    for row in lanes(len(rows)):
+        tick = np.maximum(row, 2)  # the first two have no acceleration of their own
+        goal, speed = Goals(rows[tick]), _velocity(points, tick)
+        push = scaled(sub(_velocity(points, tick - 1), speed), 1 / TICK)
+        gain = 1 + _OVERSTATED / np.sqrt(1 + dot(push, push) * squared(_OVERSTATED / _FAINT))
+        x, y, z = add_scaled(scaled(push, gain), speed, -_DRAG)
         step = _STEP * goal.mobility * (goal.legs[LF].air - goal.legs[RF].air)
-        put_vector(
-            pushes[tick], add(add_scaled(push, speed, -_DRAG), (step * cos, 0.0, -step * sin))
-        )
-    for tick in range(2):  # which have no acceleration of their own
-        put_vector(pushes[tick], vector_at(pushes[2], 0))
+        across, ahead = in_plan(step, 0.0, (facing[0, tick], facing[1, tick]))
+        pushes[0, row], pushes[1, row], pushes[2, row] = x + across, y, z + ahead
+
+
+@inlined
+def _velocity(points: Floats, tick: int) -> Vector:
+    last = points[0, tick - 1], points[1, tick - 1], points[2, tick - 1]
+    return scaled(sub((points[0, tick], points[1, tick], points[2, tick]), last), 1 / TICK)

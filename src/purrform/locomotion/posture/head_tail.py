@@ -5,7 +5,7 @@ import numpy as np
 from purrform.body.model import BodyModel
 from purrform.body.spine import ARCHES
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import rates, sines_and_cosines
+from purrform.geometry.curves import lengths, rates, sines_and_cosines
 from purrform.geometry.filters import Spring, ease, envelope, saturate
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT, blur
 from purrform.locomotion.drift import Drifts
@@ -13,6 +13,7 @@ from purrform.locomotion.footsteps.clip_steps import Playing
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.posture.idle import IdleMotion
 from purrform.locomotion.posture.trunk import Trunk
+from purrform.locomotion.trajectory.requests import Sliders
 from purrform.locomotion.trajectory.root import Route
 from purrform.solver.channels import TAIL_POINTS, Goals
 from purrform.solver.legs import FRONT, HIND
@@ -25,7 +26,7 @@ _GENTLE, _LEVELLING = 0.2, 1.0  # beyond this grade the head stays level, by thi
 _MOVING_PITCH, _WEARY_EARS, _EAGER_EARS, _GALLOP_JAW = 0.06, 0.4, -0.12, 0.07  # radians
 _GLANCE, _GLANCE_ROLL, _FLICK_OUT, _FLICK_BACK = 0.5, 0.12, 0.5, 0.15  # radians of idle motion
 _BOUNCE_NOD, _BOUNCE_GIVE = 1.5, 1.1  # radians for a hip height of bounce, and for a neck's length
-_STAND, _WALK, _GALLOP = 0, 1, 3  # columns of the moods: stand, walk, trot, gallop and jump
+_STAND, _WALK, _TROT, _GALLOP, _JUMP = range(5)  # columns of the moods
 _IDLING = (1.0, 0.25, 0.08, 0.0, 0.0)  # by mood: the share of the head's idle motion
 _CALM, _UNHURRIED = (1.0, 0.75, 0.45, 0.15, 0.1), (1.0, 1.0, 0.9, 0.3, 0.2)  # the tail's; its style
 _MOOD_BLUR, _LOOK_BLUR, _SLOPE_BLUR, _BOUNCE_BLUR = 0.8, 0.45, 0.35, 0.9  # time units
@@ -73,40 +74,44 @@ def carry(
     route: Route,
     window: slice,
     blend: Blend,
+    style: Sliders,
     trunk: Trunk,
     idle: IdleMotion,
     drift: Drifts,
     played: Playing | None = None,
 ) -> None:
     """Fill in the goals of the neck, head, face and tail."""
-    gaits = np.array([1 - trunk.moving, *(trunk.moving * blend.of("mood").T)])
-    # Carriage changes more slowly than the legs do.
-    moods = blur(np.array([*(gaits * (1 - trunk.jumping)), trunk.jumping]).T, _MOOD_BLUR)
+    shares, walking = np.empty((len(_IDLING), len(trunk.moving))), 1 - trunk.jumping
+    shares[_STAND], shares[_JUMP] = walking * (1 - trunk.moving), trunk.jumping
+    np.multiply(walking * trunk.moving, blend.of("mood").T, out=shares[_WALK:_JUMP])
+    moods = blur(shares.T, _MOOD_BLUR)  # carriage changes more slowly than the legs do
     dipped = sines_and_cosines(np.interp(trunk.arch, ARCHES, body.chest_pitches) - trunk.tilt)
-    style, slow = route.style[window], 1 - moods[:, _GALLOP]
     ranging = 1 - style.stalk  # a stalking animal has eyes for one thing only
     attentive = ranging * (1 - _CLIP_STEADINESS * played.body) if played else ranging
     _turn_head(goals, route.gaze[window], trunk, moods, attentive, idle, drift)
     _pitch_head(
         goals, body, trunk, route.relief.grade[window], dipped[0], moods, ranging, idle, drift
     )
-    _tail(goals, body, route, window, trunk, moods, ranging, idle, drift, played)
+    _tail(goals, body, route, window, style, trunk, moods, ranging, idle, drift, played)
     if played:
         _hold_head(goals, played, route.relief.grade[window], ranging)
 
     crouch, energy, weary = style.crouch, style.energy, np.maximum(-style.energy, 0)
-    nod = _BOUNCE_NOD * (trunk.heights - trunk.steady)[:, FRONT] * np.maximum(style.bounce, 0)
-    goals.neck.pitch += _CROUCH[0] * crouch + slow * (_ENERGY[0] * energy + _WEARY[0] * weary - nod)
-    goals.head.pitch += _CROUCH[1] * crouch + _ENERGY[1] * energy + _WEARY[1] * weary
-    goals.head.roll += _SWAY_ROLL * np.maximum(energy, 0) * goals.sways[FRONT].roll
+    if style.values.any():
+        nod = _BOUNCE_NOD * (trunk.heights - trunk.steady)[:, FRONT] * np.maximum(style.bounce, 0)
+        raised = (1 - moods[:, _GALLOP]) * (_ENERGY[0] * energy + _WEARY[0] * weary - nod)
+        goals.neck.pitch += _CROUCH[0] * crouch + raised
+        goals.head.pitch += _CROUCH[1] * crouch + _ENERGY[1] * energy + _WEARY[1] * weary
+        goals.head.roll += _SWAY_ROLL * np.maximum(energy, 0) * goals.sways[FRONT].roll
     _keep_chin_up(goals, body, trunk, dipped)
     ears = moods @ [mood.ears for mood in body.species.carriage.all]
     running = moods[:, _GALLOP]
     if played and played.is_own:
         ears, running = ears * (1 - played.body), running * (1 - played.body)
     ears += _WEARY_EARS * weary + _EAGER_EARS * np.maximum(energy, crouch).clip(0)
-    goals.ears.outwards = _FLICK_OUT * idle.ears + _EARS_OUT * ears[:, None]
-    goals.ears.back = _FLICK_BACK * idle.ears + ears[:, None]
+    for side, flick in enumerate(idle.ears.T):
+        ear = goals.ears[side]
+        ear.outwards, ear.back = _FLICK_OUT * flick + _EARS_OUT * ears, _FLICK_BACK * flick + ears
     goals.breath, goals.jaw = _BREATH * idle.breath, _GALLOP_JAW * running
     goals.blink = idle.blink + _WEARY_LIDS * weary * (1 - idle.blink)
 
@@ -146,7 +151,8 @@ def _pitch_head(
     """The head is a mass on a springy neck. `dip` is the sine of the chest's pitch."""
     rise = trunk.steady[:, FRONT] - trunk.steady[:, HIND]
     slope = blur(np.arctan(rise / body.span), _SLOPE_BLUR)
-    slope -= _LEVELLING * (np.arctan(grade) - saturate(grade, _GENTLE))
+    if grade.any():
+        slope -= _LEVELLING * (np.arctan(grade) - saturate(grade, _GENTLE))
     base = trunk.heights[:, FRONT] - (body.neck_ahead + _NECK_PIVOT * body.neck) * dip
     bounce, steadiness = base - blur(base, _BOUNCE_BLUR), body.species.trunk.head_steadiness
     # The neck takes out some of the chest's bounce. The head follows the rest a little late, and
@@ -165,10 +171,12 @@ def _pitch_head(
     # A long neck carries the head as far with a smaller turn.
     droop = _NECK_DRIFT / max(body.neck / _SHORT_NECK, 1.0) ** 0.5
     droop = droop * ranging * (moods @ _WANDERING) * drift.neck
-    goals.neck.pitch = neck + moods @ body.neck_carriage + nod / 2 + droop
-    # However high it is carried, a stalking neck comes down to the line of the back.
-    level = min(body.proportions.neck_rise + _STALK_NECK, _MOST_STALK) - _CROUCH[0]
-    goals.neck.pitch += (1 - ranging) * np.maximum(level - moods @ body.neck_carriage, 0)
+    carriage = moods @ body.neck_carriage
+    goals.neck.pitch = neck + carriage + nod / 2 + droop
+    if ranging.min() < 1:
+        # However high it is carried, a stalking neck comes down to the line of the back.
+        level = min(body.proportions.neck_rise + _STALK_NECK, _MOST_STALK) - _CROUCH[0]
+        goals.neck.pitch += (1 - ranging) * np.maximum(level - carriage, 0)
     goals.head.pitch = head + _MOVING_PITCH * (1 - moods[:, _STAND]) + nod + follow
     goals.head.pitch += _NOSE_DRIFT * droop
 
@@ -198,6 +206,8 @@ def _keep_chin_up(goals: Goals, body: BodyModel, trunk: Trunk, dipped: Floats) -
         goals.head.pitch = room * np.tanh(goals.head.pitch / room)
         return
     floor = trunk.support_height[:, FRONT] + min(_CHIN_CLEAR, (head + face[:, 0].min()) / 2)
+    if (base - floor).min() > neck + lengths(face).max():  # however the neck and head turn
+        return
     for _ in range(2):
         chin = (face @ sines_and_cosines(-goals.head.pitch)[::-1].copy()).min(axis=0)
         sunk = floor - base - neck * sines_and_cosines(rise - goals.neck.pitch)[0] - chin
@@ -214,6 +224,7 @@ def _tail(
     body: BodyModel,
     route: Route,
     window: slice,
+    style: Sliders,
     trunk: Trunk,
     moods: Floats,
     ranging: Floats,
@@ -222,8 +233,7 @@ def _tail(
     played: Playing | None,
 ) -> None:
     """Each point follows the base through a slower spring, so movements pass along as waves."""
-    tail, style = body.species.tail, route.style[window]
-    left, forward = route.acceleration[window].T
+    tail, (left, forward) = body.species.tail, route.acceleration[window].T
     heading = goals.tail_heading = trunk.heading - trunk.bend / 2
     pelvis, climb = -trunk.tilt - _ARCH_PITCH * trunk.arch, rates(trunk.heights[:, HIND], TICK)
     # The tail streams out behind the hips' own path, and is thrown wide against a turn.
@@ -250,12 +260,12 @@ def _tail(
     own = played.body if played and played.is_own else None
     if played and own is not None:
         carriage += own * (played.of(lambda gait: gait.stride.tail).T - carriage)
-    unhurried = (moods @ _UNHURRIED) * (1 - _OWN_STYLE * body.own_tail * ranging)
     amounts = style.energy, -style.energy, style.crouch
     shapes = np.radians([tail.proud, tail.limp, tail.low])
     shapes[-1] = np.minimum(shapes[-1], body.tail_carriage[_WALK])  # a crouch raises no tail
     for amount, shape in zip(amounts, shapes, strict=True):
         if amount.max() > 0:
+            unhurried = (moods @ _UNHURRIED) * (1 - _OWN_STYLE * body.own_tail * ranging)
             carriage += unhurried * np.maximum(amount, 0) * (shape[:, None] - carriage)
 
     for point, spring in enumerate(_TAIL_SPRINGS):
@@ -282,7 +292,7 @@ def _trail(goals: Goals, body: BodyModel, trunk: Trunk) -> None:
     rig, piece = body.solver_rig, max(body.proportions.tail, 0.01) / TAIL_POINTS
     up, forward = (rig.rest[rig.tail[0]] - rig.girdles[HIND])[1:]
     clearance = trunk.heights[:, HIND] - trunk.support_height[:, HIND] + up
-    clearance += forward * np.sin(trunk.tilt) - rig.tail_girth - _TAIL_CLEAR
+    clearance += forward * trunk.rise - rig.tail_girth - _TAIL_CLEAR
     for lift in goals.tail_lift.T:
         steepness = np.minimum(lift, 0) / np.maximum(_TRAILING * clearance / piece, 1e-3)
         lift /= np.sqrt(np.sqrt(1 + np.square(np.square(steepness))))

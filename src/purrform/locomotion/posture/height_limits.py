@@ -13,7 +13,7 @@ from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import ahead, sines_and_cosines
 from purrform.geometry.filters import ease, envelope
-from purrform.geometry.vec_quat import clipped, in_plan, sincos, squared
+from purrform.geometry.vec_quat import clipped, in_plan, sincos, vector_at
 from purrform.locomotion.chunks import TICKS_PER_UNIT
 from purrform.locomotion.posture.trunk import Trunk
 from purrform.runtime.jit import strided
@@ -123,9 +123,11 @@ def _leave_room(body: BodyModel, trunk: Trunk, legs: LegGoals) -> None:
     left, right = legs.floor[:, LEFT_LEGS], legs.floor[:, RIGHT_LEGS]
     if (apart := np.abs(left - right)).max() <= _ASTRIDE[0]:
         return
-    share = ease(apart, *_ASTRIDE) * (1 - trunk.jumping[:, None])
     fold = (_MOST_FOLD + _SLIDING_FOLD * body.limbs.slides) * body.limbs.max_extension
-    least = np.maximum(left, right) + body.heights - fold
+    least = np.maximum(left, right) + (body.heights - fold)
+    if (least <= trunk.masses[..., 1]).all():
+        return
+    share = ease(apart, *_ASTRIDE) * (1 - trunk.jumping[:, None])
     for _ in range(2):  # a steep trunk passes on only part of a rise at one end
         raised = share * (least - trunk.masses[..., 1]).clip(0, _MOST_CORRECTION)
         trunk.lower(-envelope(raised, _ROOM_RADIUS * TICKS_PER_UNIT))
@@ -133,14 +135,11 @@ def _leave_room(body: BodyModel, trunk: Trunk, legs: LegGoals) -> None:
 
 def _excess(body: BodyModel, trunk: Trunk, legs: LegGoals, down: Bools, shift: Floats) -> Floats:
     """How much too high each girdle is for its planted legs, (ticks, 2)."""
-    headings = (trunk.heading + np.outer([-0.5, 0.5], trunk.bend) + trunk.sways.T[::2]).T
-    rolls = (trunk.lean + trunk.bank + trunk.sways.T[1::2]).T
     limbs, excess = body.limbs, np.zeros(trunk.heights.shape, order="F")
     longest = limbs.max_extension - limbs.socket_drop
     limits = np.column_stack([longest, 1 - SLIDE * limbs.slides, limbs.socket_drop])
-    _overreach(
-        body.sockets, limits, trunk.masses, shift, headings, rolls, legs.values, down, excess
-    )
+    facings, rolls, balls = trunk.girdle_facings, trunk.girdle_rolls, legs.ball.values
+    _overreach(body.sockets, limits, trunk.masses, shift, facings, rolls, balls, down, excess)
     return np.minimum(excess, _MOST_CORRECTION)
 
 
@@ -150,9 +149,9 @@ def _overreach(
     limits: Floats,
     masses: Floats,
     shift: Floats,
-    headings: Floats,
+    facings: Floats,
     rolls: Floats,
-    legs: Floats,
+    balls: Floats,
     down: Bools,
     excess: Floats,
 ) -> None:
@@ -162,19 +161,18 @@ def _overreach(
     how far below its girdle it starts.
     """
     for leg in range(4):
-        girdle = girdle_of(leg)
-        length = squared(limits[girdle, 0])
-        least = min(_LEAST_SQUARE[0], _LEAST_SQUARE[1] * length)
+        girdle, socket = girdle_of(leg), sockets[leg]
+        length, swept, drop = vector_at(limits[girdle], 0)
+        least = min(_LEAST_SQUARE[0], _LEAST_SQUARE[1] * length * length)
         for tick in range(len(excess)):
             if down[tick, leg]:
-                ball = LegGoals(legs[tick, leg]).ball
-                x = masses[tick, girdle, 0] + shift[tick, 0] - ball.x
-                z = masses[tick, girdle, 2] + shift[tick, 1] - ball.z
-                left, forward = in_plan(x, z, sincos(-headings[tick, girdle]))
-                apart = squared(left + sockets[leg]) + squared(forward * limits[girdle, 1])
-                top = masses[tick, girdle, 1] + sockets[leg] * rolls[tick, girdle]
-                most = math.sqrt(max(length - apart, least)) + limits[girdle, 2]
-                excess[tick, girdle] = max(excess[tick, girdle], top - ball.y - most)
+                x = masses[tick, girdle, 0] + shift[tick, 0] - balls[tick, leg, 0]
+                z = masses[tick, girdle, 2] + shift[tick, 1] - balls[tick, leg, 2]
+                left, forward = in_plan(x, z, (-facings[0, girdle, tick], facings[1, girdle, tick]))
+                left, forward = left + socket, forward * swept
+                most = math.sqrt(max(length * length - left * left - forward * forward, least))
+                top = masses[tick, girdle, 1] + socket * rolls[girdle, tick] - drop
+                excess[tick, girdle] = max(excess[tick, girdle], top - balls[tick, leg, 1] - most)
 
 
 def reach_margins(body: BodyModel, goals: Floats) -> Floats:
@@ -206,8 +204,8 @@ def _worst_cases(
             mass, ball = goal.masses[girdle], own.ball
             x = mass.x + goal.balance.x + sockets[leg] * cos - ball.x
             z = mass.z + goal.balance.z - sockets[leg] * sin - ball.z
-            apart, height = math.sqrt(x * x + z * z), mass.y
-            slack = (squared(longest[leg]) - squared(apart) - squared(height - ball.y)) / _TWO_LEGS
-            spare = height - own.floor - lowest[girdle]
+            apart, y = math.sqrt(x * x + z * z), mass.y - ball.y
+            slack = (longest[leg] * longest[leg] - x * x - y * y - z * z) / _TWO_LEGS
+            spare = mass.y - own.floor - lowest[girdle]
             row.rise, row.spread = clipped(-slack, row.rise, 0.0), max(apart, row.spread)
             row.sink[girdle] = clipped(-spare, row.sink[girdle], 0.0)

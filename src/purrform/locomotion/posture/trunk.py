@@ -1,7 +1,4 @@
-"""The trunk as a hind and a front point mass: their trajectories, the spine, and balance.
-
-Balance shifts both masses so that their zero-moment point nears the support polygon.
-"""
+"""The trunk as a hind and a front point mass: their trajectories, and the spine between them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,20 +9,18 @@ import numpy as np
 
 from purrform.body.model import BodyModel
 from purrform.body.spine import ARCHES
-from purrform.geometry.arrays import Bools, Floats
-from purrform.geometry.curves import lengths, rates, sines_and_cosines
-from purrform.geometry.filters import ease, envelope, middle_of, saturate, weigh
-from purrform.geometry.vec_quat import clipped
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import sines_and_cosines
+from purrform.geometry.filters import ease, envelope, middle_of, saturate
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT, blur
 from purrform.locomotion.drift import Drifts
 from purrform.locomotion.footsteps.foot_locking import LEAN, Steps
 from purrform.locomotion.footsteps.gait_selection import GALLOP, Blend
-from purrform.locomotion.footsteps.swing import Paw
+from purrform.locomotion.footsteps.swing import Paws
 from purrform.locomotion.jump.pose import PREPARE, RECOVER, TimedJump
 from purrform.locomotion.trajectory.requests import Sliders
 from purrform.locomotion.trajectory.root import Route
 from purrform.runtime.channels import Channel, Channels
-from purrform.runtime.jit import strided
 from purrform.solver.channels import Sway
 from purrform.solver.legs import FRONT, HIND, LEFT_LEGS, LF, LH, RF, RH, RIGHT_LEGS, girdle_of
 from purrform.stage.terrain import Terrain
@@ -44,19 +39,16 @@ _UPHILL = 0.2  # the share of a slope's rise by which the uphill legs fold
 _HIGH_RISERS, _RISER_BLUR = (0.4, 0.8), 1.0  # hip heights over which they stop; time units
 _BANK, _MOST_BANK, _BANK_BLUR = 0.45, 0.3, 0.6  # the share of a side slope; radians; time units
 _STEEPEST, _TILT_GAIN, _TILT_GAIN_UNTIL = 0.98, 0.3, 0.06  # a soft limit on the tilt's sine
-_LEAST_WEIGHT = 0.3  # g: below this, the zero-moment point would run away
+_GLANCE, _SEAM = 8, 0.01  # ticks between first looks at a mesh; hip heights added to their reach
 # These are time units.
-_MOVING_BLUR, _MOVES_BLUR, _SUPPORT_BLUR, _SHIFT_BLUR, _CREST_RADIUS = 0.5, 0.09, 0.3, 0.08, 0.3
+_MOVING_BLUR, _MOVES_BLUR, _SUPPORT_BLUR, _CREST_RADIUS = 0.5, 0.09, 0.3, 0.3
 _ON_SLOPE, _OFF_SLOPE = 0.8, 0.2  # from a stance beside a jump, away from the flight and into it
 # These are hip heights.
 _STOOP, _TIPTOE = np.array([[0.24], [0.3]]), 0.045  # each girdle in a full crouch, and its opposite
 _THRUST, _LOW_CREST, _MOST_RISE = 0.14, 0.06, 0.6  # the drop for 1 g; the least and most of a rise
 _MOST_SPLIT, _MOST_GATHER, _GATHER_BIAS = 1.2, 1.35, 0.1  # paws fore and aft, for yaw and for arch
-_MOST_SHIFT, _PAW_RADIUS = 0.09, 0.03  # any more shift would take the trunk off the user's curve
 
 _FORWARDS = np.array([[-1.0], [1.0]])  # which way each girdle is from the middle
-# Shifting by s moves the point by s - (h / g) s'', and this kernel is that operator's inverse.
-_INVERSE = np.exp(-np.abs(np.linspace(-4, 4, 8 * TICKS_PER_UNIT + 1))) - np.exp(-4)
 
 
 class _Moves(Channels):
@@ -93,26 +85,47 @@ class Trunk:
     jumping: Floats  # how far a jump has taken over
 
     def lower(self, by: Floats) -> None:
-        """Lower the girdles, and drop the cached `tilt` and `masses`, which depend on them."""
+        """Lower the girdles, and drop what is cached of their heights."""
         self.heights -= by
-        for name in ("tilt", "masses"):
+        for name in ("rise", "tilt", "masses"):
             vars(self).pop(name, None)
+
+    @cached_property
+    def facing(self) -> Floats:
+        return sines_and_cosines(self.heading)
+
+    @cached_property
+    def girdle_facings(self) -> Floats:
+        """The sine and cosine of each girdle's own heading, (2, girdles, ticks)."""
+        return sines_and_cosines(self.heading + _FORWARDS / 2 * self.bend + self.sways.T[::2])
+
+    @cached_property
+    def girdle_rolls(self) -> Floats:
+        return np.asarray(self.lean + self.bank + self.sways.T[1::2])
+
+    @cached_property
+    def rise(self) -> Floats:
+        """The sine of the tilt."""
+        rise = (self.heights[:, FRONT] - self.heights[:, HIND]) / self.span
+        gain = 1 + _TILT_GAIN * np.minimum(rise * rise, _TILT_GAIN_UNTIL)
+        return np.asarray(saturate(rise, _STEEPEST) * gain)
 
     @cached_property
     def tilt(self) -> Floats:
         """Radians nose up."""
-        rise = (self.heights[:, FRONT] - self.heights[:, HIND]) / self.span
-        gain = 1 + _TILT_GAIN * np.minimum(rise * rise, _TILT_GAIN_UNTIL)
-        return np.arcsin(saturate(rise, _STEEPEST) * gain)
+        return np.arcsin(self.rise)
 
     @cached_property
     def masses(self) -> Floats:
         """The position of each girdle, (ticks, 2, 3)."""
-        up, level = sines_and_cosines(self.tilt) * (self.span / 2)
-        x, z = sines_and_cosines(self.heading) * level
-        centre = np.array([self.middle[:, 0], middle_of(self.heights), self.middle[:, 1]])
-        arm = np.array([x, up, z])
-        return np.array([centre - arm, centre + arm]).transpose(2, 0, 1)
+        masses, arm = np.empty((2, 3, len(self.span))), np.empty((3, len(self.span)))
+        centre = masses[FRONT]
+        centre[::2], centre[1] = self.middle.T, middle_of(self.heights)
+        arm[::2], arm[1] = self.facing * np.sqrt(1 - np.square(self.rise)), self.rise
+        arm *= self.span / 2
+        np.subtract(centre, arm, out=masses[HIND])
+        centre += arm
+        return masses.transpose(2, 0, 1)
 
 
 def carry_trunk(
@@ -121,8 +134,9 @@ def carry_trunk(
     blend: Blend,
     terrain: Terrain,
     steps: Sequence[Steps],
-    paws: Sequence[Paw],
+    paws: Paws,
     window: slice,
+    style: Sliders,
     drift: Drifts,
 ) -> Trunk:
     """The trunk as the gait moves it: each girdle answers to its own pair of legs."""
@@ -130,20 +144,18 @@ def carry_trunk(
     speed = np.sqrt(np.square(route.girdle_velocities[window].T, order="C").sum(axis=0).max(axis=0))
     under_way = min(_MOVING, _SLOW_MOVING * body.species.ladder[0].loop_speed)
     moving = blur(ease(speed, 0.0, under_way), _MOVING_BLUR)
-    onwards = saturate(middle_of(route.girdle_velocities[window, :, 1]) / _ONWARDS, 1.0)
-    moves = _moves(body, blend, paws, speed, onwards, route.style[window], drift)
-    moves = _Moves(blur(moves.values * moving[:, None], _MOVES_BLUR))
-    lean = -np.arctan(LEAN * route.acceleration[window, 0])
-    support = np.asfortranarray(support_heights(route, steps, window))
-    steady = support.T + np.outer(body.heights, sines_and_cosines(lean)[1])
-    steady -= moving * blend.of("crouch").T + _lowering(body, route, blend, support, window)
-    # A long stride can straddle a crest, which the body must still go over.
+    moves = _moves(body, blend, paws, speed, route.girdle_velocities[window, :, 1], style, drift)
+    moves.values *= moving[:, None]
+    moves = _Moves(blur(moves.values, _MOVES_BLUR))
+    pull = LEAN * route.acceleration[window, 0]
+    lean, support = -np.arctan(pull), np.asfortranarray(support_heights(route, steps, window))
+    steady = support.T + body.heights[:, None] / np.sqrt(1 + pull * pull)
+    steady -= moving * blend.of("crouch").T
+    steady -= _lowering(body, route, blend, style.crouch, support, window)
     bank: Floats = np.zeros(len(lean))
     if not terrain.is_flat:
-        crest = terrain.height(route.girdles[window], route.girdle_levels[window]) - support
-        crest = (crest - _LOW_CREST).clip(0, _MOST_RISE) * (1 - route.relief.stepped[window, None])
+        steady += _crests(route, terrain, support, speed, window).T
         bank = _bank(route, steps, window)
-        steady += envelope(crest, _CREST_RADIUS * TICKS_PER_UNIT).T
 
     headings = route.girdle_headings[window]
     bend = headings[:, FRONT] - headings[:, HIND] + moves.bend
@@ -176,28 +188,30 @@ def _span(body: BodyModel, arch: Floats, bend: Floats) -> Floats:
 def _moves(
     body: BodyModel,
     blend: Blend,
-    paws: Sequence[Paw],
+    paws: Paws,
     speed: Floats,
     onwards: Floats,
     style: Sliders,
     drift: Drifts,
 ) -> _Moves:
-    """`onwards` is 1 while the animal goes forwards, and -1 while it backs."""
-    moves, forward = _Moves.zeros(len(speed)), np.array([paw.forward for paw in paws])
+    """`onwards` is each girdle's forward speed."""
+    moves, forward = _Moves.zeros(len(speed)), paws.forward.T
     # `stride` and `step` peak in mid-stance, and `late` a quarter of a stride after it.
-    late, stride = sines_and_cosines(2 * np.pi * np.array([paw.cycle for paw in paws]))
+    late, stride = sines_and_cosines(2 * np.pi * paws.cycle.T)
     step, bounce = 2 * stride * stride - 1, style.bounce
     # A gallop that is forced on a slow path rocks less.
     rocking = (_SLOW_ROCK + (1 - _SLOW_ROCK) * ease(speed, *_ROCKING)) * (1 + _BOUNCE_ROCK * bounce)
     rocking *= 1 + _ROCK_DRIFT * drift.spring
-    spring = 1 + bounce * np.where(bounce > 0, blend.of("springiest"), _BOUNCE_DAMPING)
+    spring = 1 + bounce * _BOUNCE_DAMPING
+    if bounce.max() > 0:
+        spring = np.where(bounce > 0, 1 + bounce * blend.of("springiest"), spring)
     sink = spring * (1 + _SPRING_DRIFT * drift.spring) * blend.of("bounce").T
     # The weight drops onto each leg, and is lifted off it more slowly.
     bob = 4 * _DROP * np.abs(sink) * _by_girdle(step * late * stride) - sink * _by_girdle(step)
     moves.bob = (bob - rocking * blend.of("rock").T * _by_girdle(stride)).T
 
-    swagger = (1 + _BOUNCE_SWAGGER * np.maximum(bounce, 0)) * (1 + _SWAGGER_DRIFT * drift.swagger)
-    swagger *= 1 - _STALK_STILLNESS * style.stalk
+    swagger = (1 + _BOUNCE_SWAGGER * np.maximum(bounce, 0)) * (1 - _STALK_STILLNESS * style.stalk)
+    swagger = swagger * (1 + _SWAGGER_DRIFT * drift.swagger)
     split = saturate(forward[LEFT_LEGS] - forward[RIGHT_LEGS], _MOST_SPLIT)
     on_left = swagger / 2 * (stride[LEFT_LEGS] - stride[RIGHT_LEGS])  # by girdle
     left_behind = swagger / 2 * (late[LEFT_LEGS] - late[RIGHT_LEGS])
@@ -217,24 +231,54 @@ def _moves(
         # The whole trunk tips towards a lifted leg, and bends to lengthen the reach of each.
         moves.bob -= (_FORWARDS * body.span / 2 * blend.of("pitch") * _by_girdle(step)[FRONT]).T
         moves.lean = blend.of("lean") * on_left[HIND]
-        moves.bend = blend.of("bend") * onwards * (left_behind[FRONT] - left_behind[HIND]) / 2
+        way = saturate(middle_of(onwards) / _ONWARDS, 1.0)
+        moves.bend = blend.of("bend") * way * (left_behind[FRONT] - left_behind[HIND]) / 2
     return moves
 
 
-def _lowering(body: BodyModel, route: Route, blend: Blend, under: Floats, window: slice) -> Floats:
-    """How far each girdle is let down by a style, a change of speed or a slope, (2, ticks)."""
-    crouch, scale = route.style[window].crouch, body.limbs.crouch_range[:, None]
-    stoop = scale * _STOOP * (1 - _GALLOP_STOOP * blend.of("mood")[:, GALLOP])
-    stoop *= min(1.0, _STIFF_STOOP + body.species.trunk.flexibility)
+def _lowering(
+    body: BodyModel, route: Route, blend: Blend, crouch: Floats, under: Floats, window: slice
+) -> Floats:
+    """How far each girdle is let down by a change of speed, a style or a slope, (2, ticks)."""
     # Speeding up lowers the chest and braking the haunches, as when thrust meets the ground.
-    thrust = _THRUST * scale * np.maximum(_FORWARDS * route.acceleration[window, 1], 0)
-    # On a slope the body keeps a little nearer level than the ground, by folding the uphill legs.
-    uphill = _UPHILL * (_FORWARDS * (under[:, FRONT] - under[:, HIND])).clip(0, _MOST_RISE)
-    # Legs that must fold to clear high risers have no height to spare for that.
-    relief = route.relief[window]
-    if relief.stepped.any():
-        uphill *= 1 - blur(ease(np.abs(relief.grade) * relief.going, *_HIGH_RISERS), _RISER_BLUR)
-    return np.asarray(crouch * np.where(crouch > 0, stoop, _TIPTOE) + thrust + uphill)
+    scale = body.limbs.crouch_range[:, None]
+    lowered: Floats = (_THRUST * scale * _FORWARDS * route.acceleration[window, 1]).clip(0)
+    if crouch.any():
+        stoop = scale * _STOOP * (1 - _GALLOP_STOOP * blend.of("mood")[:, GALLOP])
+        stoop *= min(1.0, _STIFF_STOOP + body.species.trunk.flexibility)
+        lowered += crouch * np.where(crouch > 0, stoop, _TIPTOE)
+    if (rise := under[:, FRONT] - under[:, HIND]).any():
+        # On a slope the body keeps a little nearer level than the ground: the uphill legs fold.
+        uphill, relief = _UPHILL * (_FORWARDS * rise).clip(0, _MOST_RISE), route.relief[window]
+        if relief.stepped.any():  # legs that must clear high risers have no height to spare
+            high = ease(np.abs(relief.grade) * relief.going, *_HIGH_RISERS)
+            uphill *= 1 - blur(high, _RISER_BLUR)
+        lowered += uphill
+    return lowered
+
+
+def _crests(
+    route: Route, terrain: Terrain, support: Floats, speed: Floats, window: slice
+) -> Floats:
+    """How far each girdle rises over a crest that a long stride straddles, (ticks, 2).
+
+    `speed` is that of the faster girdle.
+    """
+    plan, low, crests = route.girdles[window], support + _LOW_CREST, np.zeros(support.T.shape).T
+    looked, starts = np.ones(support.shape, bool), np.arange(0, len(low), _GLANCE)
+    if terrain.has_mesh:  # one look says whether anything is that high under several ticks
+        middles = plan[(starts + _GLANCE // 2).clip(max=len(low) - 1)]
+        reach = _GLANCE / 2 * TICK * float(speed.max()) + _SEAM
+        is_free = terrain.is_free(middles, np.minimum.reduceat(low, starts), np.inf, reach)
+        looked = ~is_free.repeat(_GLANCE, axis=0)[: len(low)]
+    for girdle in (HIND, FRONT):
+        ticks = np.flatnonzero(looked[:, girdle])
+        under = terrain.height(plan[ticks, girdle], route.girdle_levels[window, girdle][ticks])
+        crests[:, girdle][ticks] = under - low[:, girdle][ticks]
+    if crests.max() <= 0:
+        return 0 * support
+    crests = crests.clip(0, _MOST_RISE) * (1 - route.relief.stepped[window, None])
+    return envelope(crests, _CREST_RADIUS * TICKS_PER_UNIT)
 
 
 def _bank(route: Route, steps: Sequence[Steps], window: slice) -> Floats:
@@ -283,56 +327,6 @@ def blend_in_jump(
     trunk.span[near] = _span(body, trunk.arch[near], trunk.bend[near])
     for moves in (trunk.sways, trunk.swings, trunk.undulation, trunk.nod, trunk.bank):
         moves.T[..., near] *= 1 - share
-    trunk.nod[near] += share * flight.nod(times)
+    if flight.hoofed:
+        trunk.nod[near] += share * flight.nod(times)
     trunk.jumping[near] = np.maximum(trunk.jumping[near], share)
-
-
-def balance_shift(masses: Floats, floor: Floats, paws: Floats, down: Bools) -> Floats:
-    """A shift in plan for both masses, (ticks, 2), that helps to keep them over the paws."""
-    point, weight = zero_moment_point(masses, floor)
-    error = into_support(point, paws, down)
-    distance = lengths(error)
-    wanted = saturate(np.maximum(distance - _PAW_RADIUS, 0), _MOST_SHIFT) * weight.clip(0, 1)
-    error *= (wanted / np.maximum(distance, 1e-9))[:, None]
-    return blur(weigh(error, _INVERSE / _INVERSE.sum()), _SHIFT_BLUR)
-
-
-def zero_moment_point(masses: Floats, floor: Floats) -> tuple[Floats, Floats]:
-    """Where in plan the ground must push on equal masses (ticks, n, 3), and how hard, in g."""
-    points = masses.transpose(1, 2, 0)  # NumPy is quickest with the long axis last
-    push = rates(rates(masses, TICK), TICK).transpose(1, 2, 0)
-    push[:, 1] += 1.0
-    weight, middle = push[:, 1].mean(axis=0), points[:, ::2].mean(axis=0)
-    moment = push[:, 1:2] * (points[:, ::2] - middle) - (points[:, 1:2] - floor) * push[:, ::2]
-    return (middle + moment.mean(axis=0) / np.maximum(weight, _LEAST_WEIGHT)).T, weight
-
-
-def into_support(points: Floats, paws: Floats, down: Bools) -> Floats:
-    """The least move that brings each point over the hull of the planted paws (ticks, 4, 2)."""
-    moves = np.zeros((2, len(points))).T
-    _into_support(points, paws, down, moves)
-    return moves
-
-
-@strided("moves")
-def _into_support(points: Floats, paws: Floats, down: Bools, moves: Floats) -> None:
-    for tick in range(len(points)):
-        least, outside = np.inf, False
-        for first in range(4):
-            if not down[tick, first]:
-                continue
-            x, z = paws[tick, first, 0] - points[tick, 0], paws[tick, first, 1] - points[tick, 1]
-            # From outside the hull, some paw has none to its left.
-            outermost = True
-            for second in range(4):
-                if down[tick, second]:
-                    dx = paws[tick, second, 0] - paws[tick, first, 0]
-                    dz = paws[tick, second, 1] - paws[tick, first, 1]
-                    outermost = outermost and x * dz <= z * dx
-                    along = clipped(-(x * dx + z * dz) / max(dx * dx + dz * dz, 1e-12), 0.0, 1.0)
-                    dx, dz = x + along * dx, z + along * dz
-                    if dx * dx + dz * dz < least:
-                        least, moves[tick, 0], moves[tick, 1] = dx * dx + dz * dz, dx, dz
-            outside = outside or outermost
-        if not outside:
-            moves[tick, 0] = moves[tick, 1] = 0.0

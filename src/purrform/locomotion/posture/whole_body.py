@@ -13,9 +13,10 @@ from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.footsteps.jump_swing import fly
 from purrform.locomotion.footsteps.leg_avoidance import make_way
-from purrform.locomotion.footsteps.swing import Manner, duck, move_paw
+from purrform.locomotion.footsteps.swing import Manner, duck, move_paws
 from purrform.locomotion.jump.pose import TimedJump
 from purrform.locomotion.posture import clip_body, ducking
+from purrform.locomotion.posture.balance import balance_shift
 from purrform.locomotion.posture.follow_through import bake_springs
 from purrform.locomotion.posture.head_tail import carry
 from purrform.locomotion.posture.height_limits import (
@@ -25,10 +26,10 @@ from purrform.locomotion.posture.height_limits import (
     settle_on_stairs,
 )
 from purrform.locomotion.posture.idle import idle_motion
-from purrform.locomotion.posture.trunk import balance_shift, blend_in_jump, carry_trunk
+from purrform.locomotion.posture.trunk import blend_in_jump, carry_trunk
 from purrform.locomotion.trajectory.root import Route
 from purrform.solver.channels import Goals
-from purrform.solver.legs import FRONT, FRONT_LEGS, girdle_of, is_front
+from purrform.solver.legs import FRONT, FRONT_LEGS, girdle_of
 from purrform.stage.terrain import Terrain
 
 MARGIN = 16 * TICKS_PER_UNIT  # ticks: all the filters and springs below, end to end, see no further
@@ -57,17 +58,17 @@ def plan_body(
     blend, idle = gaits[window], idle_motion(route.seams, window)
     # Columns are padded, since at a round number of bytes apart they evict each other from a cache.
     goals = Goals.zeros(window.stop - window.start + 8)[:-8]
-    drift, style, paws = route.drift.over(window), route.style[window], []
-    manner, care = Manner.zeros(len(drift.values)), style.stalk * blend.of("mood")[:, 0]
-    manner.energy = style.energy
-    played = playing(body, route, blend, flights, window, goals.clips)
-    for leg, own in enumerate(steps):
+    drift, style = route.drift.over(window), route.style[window]
+    if (style.values.T == style.values[:1].T).all():
+        style = style[:1]  # one row broadcasts, and is quicker
+    manners = Manner.zeros(len(drift.values), 4)
+    manners.energy, manners.drift = style.energy[:, None], drift.lift
+    if (stalk := style.stalk).any():
         # Only forepaws feel their way. A crouching hind leg has no room to fold any further.
-        manner.drift, manner.care = drift.lift[:, leg], care * is_front(leg)
-        paws.append(
-            move_paw(body, route, blend, terrain, leg, own, window, manner, goals.legs[leg], played)
-        )
-    trunk = carry_trunk(body, route, blend, terrain, steps, paws, window, drift)
+        manners.care[:, FRONT_LEGS] = (stalk * blend.of("mood")[:, 0])[:, None]
+    played = playing(body, route, blend, flights, window, goals.clips)
+    paws = move_paws(body, route, blend, terrain, steps, window, manners, goals.legs, played)
+    trunk = carry_trunk(body, route, blend, terrain, steps, paws, window, style, drift)
     if played:
         clip_body.bounce(played, blend, paws, style.bounce, trunk)
     times = tick_times(window)
@@ -81,7 +82,7 @@ def plan_body(
     keep_off_the_ground(body, trunk)
     trunk.heights[:, FRONT] += _BREATH * (idle.breath - 1)
     stepped = route.relief.stepped[window] * (1 - trunk.jumping)
-    down = ~np.array([paw.swinging for paw in paws]).T
+    down = ~paws.swinging
     settle_on_stairs(body, trunk, goals.legs, down, stepped)
     keep_off_the_stairs(body, terrain, trunk, goals.legs, stepped)
 
@@ -95,27 +96,27 @@ def plan_body(
 
     points, tilt = trunk.masses, trunk.tilt
     facing = np.array([trunk.heading, tilt]).T
-    for leg, paw in enumerate(paws):
-        girdle = girdle_of(leg)
-        headroom = (points[:, girdle, 1] - paw.goals.floor) / body.heights[girdle]
+    for leg, own in enumerate(steps):
+        girdle, paw = girdle_of(leg), paws.goals[leg]
+        headroom = (points[:, girdle, 1] - paw.floor) / body.heights[girdle]
         if played:  # a clip's swing already suits its own crouch
             headroom += played.made_legs
         duck(paw, headroom, body.limbs.crouch_range[girdle])
-        fly(body, terrain, leg, steps[leg], paw, points[:, girdle], facing)
+        fly(body, terrain, leg, own, times, paw, points[:, girdle], facing)
     with clip_body.undodged(played, goals.legs):
         make_way(paws, trunk.heading, trunk.bend, route.speed[window], body.limbs.paw)
     rise = _SHRUG * body.species.trunk.flexibility * trunk.moving
-    for paw in paws[FRONT_LEGS]:
-        # A stalking chest hangs between the blades, which stand out above the back in turn.
-        shrug = body.species.trunk.shoulder_rise * (paw.load - _MEAN_LOAD)
-        paw.goals.shrug = blur(rise * (shrug + _STALK_SHRUG * care * paw.load), _SHRUG_BLUR)
+    # A stalking chest hangs between the blades, which stand out above the back in turn.
+    load, care = paws.load[:, FRONT_LEGS], manners.care[:, FRONT_LEGS]
+    shrug = body.species.trunk.shoulder_rise * (load - _MEAN_LOAD) + _STALK_SHRUG * care * load
+    goals.legs.shrug[:, FRONT_LEGS] = blur(rise[:, None] * shrug, _SHRUG_BLUR)
     goals.root.values[:] = root(route, trunk.support_height, window)
     goals.masses.values[:] = points
     goals.balance.values[:] = shift
     goals.lean, goals.arch, goals.bend = trunk.lean + trunk.bank, trunk.arch, trunk.bend
     goals.mobility = 1.0
     goals.sways.values[:] = trunk.sways.reshape(-1, 2, 2)
-    carry(goals, body, route, window, blend, trunk, idle, drift, played)
+    carry(goals, body, route, window, blend, style, trunk, idle, drift, played)
     if ceilings:
         ducking.lower_head_and_tail(goals, body, trunk, ceilings)
     return bake_springs(body, goals.values)

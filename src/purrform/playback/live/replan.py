@@ -287,7 +287,7 @@ def replan(
     carry = partial(whole_body.plan_body, body, alive, blend, terrain, steps, flights)
     block = partial(with_margin, carry, len(labels), whole_body.MARGIN // 2)
     ready = int((now + _READY) * TICKS_PER_UNIT)
-    rows = LazyRows(len(labels), Goals.width, ready + 1, block)
+    rows = LazyRows([*range(0, len(labels), ready + 1), len(labels)], Goals.width, block)
     rows.covering(0, ready)
     return LivePlan(origin, passing, passing - clock, route, flights, labels, steps, rows, way)
 
