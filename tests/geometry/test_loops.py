@@ -9,6 +9,7 @@ import pytest
 from scipy import ndimage
 
 from purrform.geometry import curves, filters
+from purrform.geometry.vec_quat import multiply, pitched, quat_from_ypr, yawed
 from purrform.runtime import threads as sharing
 
 LAYOUTS = [np.ascontiguousarray, np.asfortranarray, lambda rows: rows[::-1, :1]]
@@ -16,6 +17,13 @@ LAYOUTS = [np.ascontiguousarray, np.asfortranarray, lambda rows: rows[::-1, :1]]
 
 def noise(*shape):
     return np.random.default_rng(sum(shape)).normal(size=shape)
+
+
+def test_a_yaw_or_a_pitch_alone_is_the_whole_product():
+    for *angles, by in (3 * noise(20, 4)).tolist():
+        q = quat_from_ypr(*angles)
+        assert yawed(q, by) == pytest.approx(multiply(q, quat_from_ypr(by, 0.0, 0.0)))
+        assert pitched(q, by) == pytest.approx(multiply(q, quat_from_ypr(0.0, by, 0.0)))
 
 
 def test_sines_and_cosines():

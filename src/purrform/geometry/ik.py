@@ -32,6 +32,12 @@ def joined(first: float, second: float, flex: float) -> tuple[float, float]:
 
 
 @routine
+def joined_length(first: float, second: float, flex: float) -> float:
+    """The length that `joined` gives, for less work."""
+    return math.sqrt(max(first * first + second * (second + 2 * first * sincos(flex)[1]), 0.0))
+
+
+@routine
 def zigzag(upper: float, lower: float, foot: float, distance: float) -> float:
     """How far both joints flex when three bones span `distance`, first and last parallel."""
     return math.pi - corner(upper + foot, lower, distance)

@@ -14,7 +14,7 @@ from purrform.geometry.vec_quat import (
     length,
     multiply,
     scaled,
-    sincos,
+    squared,
     unit,
 )
 from purrform.runtime.jit import routine
@@ -37,7 +37,8 @@ def confine(rotation: Quat, bone: Vector, most: Vector) -> tuple[Quat, bool]:
 
     `most` is radians either way: swing about the axis nearest X, swing across that, and twist.
     """
-    if abs(rotation[3]) > sincos(0.5 * min(most[0], min(most[1], most[2])))[1]:
+    square = squared(0.5 * min(most[0], min(most[1], most[2])))
+    if abs(rotation[3]) > 1 - square * (1 / 2 - square * (1 / 24)):  # just over that angle's cosine
         return rotation, False
     swing, twist = _swing_and_twist(rotation, bone)
     hinge = unit(add_scaled((1.0, 0.0, 0.0), bone, -bone[0]))

@@ -11,9 +11,16 @@ Quat = tuple[float, float, float, float]
 
 UP, DOWN = (0.0, 1.0, 0.0), (0.0, -1.0, 0.0)
 
-# Taylor's series, by powers of the angle squared. Within a quarter turn they miss by under 4e-15.
-_SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(10))
-_COSINE = tuple((-1) ** n / math.factorial(2 * n) for n in range(10))
+# The sine and cosine of half an angle, by powers of its turns squared. These are Taylor's series,
+# economised by Chebyshev's polynomials. Within half a turn either way they miss by under 2e-15.
+_SINE = (
+    3.1415926535897927, -5.167712780049786, 2.550164039861884, -0.5992645288256148,
+    0.08214587882077493, -0.007370364352718201, 0.0004659870919775174, -2.1133714397960313e-05,
+)  # fmt: skip
+_COSINE = (
+    0.9999999999999981, -4.934802200543688, 4.058712126333393, -1.3352627661841194,
+    0.23533058834009699, -0.025806532133815882, 0.0019278705119639258, -0.00010041698903468992,
+)  # fmt: skip
 _ROUNDER = 1.5 * 2.0**52  # adding this and taking it away again leaves the nearest whole number
 
 
@@ -109,11 +116,11 @@ def cross(a: Vector, b: Vector) -> Vector:
 
 @inlined
 def _series(terms: tuple[float, ...], x: float) -> float:
-    """Ten terms, grouped so that few steps wait for each other (Estrin's scheme)."""
-    a, b, c, d, e, f, g, h, i, j = terms
+    """Eight terms, grouped so that few steps wait for each other (Estrin's scheme)."""
+    a, b, c, d, e, f, g, h = terms
     square = x * x
     low, high = a + b * x + (c + d * x) * square, e + f * x + (g + h * x) * square
-    return low + (high + (i + j * x) * (square * square)) * (square * square)
+    return low + high * (square * square)
 
 
 @inlined
@@ -122,10 +129,10 @@ def sincos(angle: float) -> tuple[float, float]:
 
     With the C library's in its place, planning and posing a take is over a tenth slower.
     """
-    halves = (angle * (1 / math.pi) + _ROUNDER) - _ROUNDER
-    turns = (0.5 * halves + _ROUNDER) - _ROUNDER
-    left, sign = angle - halves * math.pi, 1.0 - 4.0 * abs(0.5 * halves - turns)
-    return sign * left * _series(_SINE, left * left), sign * _series(_COSINE, left * left)
+    turns = angle * (1 / math.tau)
+    turns -= (turns + _ROUNDER) - _ROUNDER
+    sin, cos = turns * _series(_SINE, turns * turns), _series(_COSINE, turns * turns)
+    return 2 * sin * cos, 1 - 2 * sin * sin
 
 
 @inlined
@@ -260,6 +267,20 @@ def quat_from_ypr(yaw: float, pitch: float, roll: float) -> Quat:
     )
 
 
+@routine
+def yawed(q: Quat, angle: float) -> Quat:
+    """`q` times a `quat_from_ypr` that is all yaw, for a third of the work."""
+    (x, y, z, w), (sin, cos) = q, sincos(0.5 * angle)
+    return x * cos - z * sin, y * cos + w * sin, z * cos + x * sin, w * cos - y * sin
+
+
+@routine
+def pitched(q: Quat, angle: float) -> Quat:
+    """As `yawed`, for a pitch."""
+    (x, y, z, w), (sin, cos) = q, sincos(0.5 * angle)
+    return x * cos + w * sin, y * cos + z * sin, z * cos - y * sin, w * cos - x * sin
+
+
 @inlined
 def between(a: Vector, b: Vector) -> Quat:
     """The shortest-arc rotation from one unit vector to another that is not its opposite."""
@@ -284,6 +305,8 @@ def soft_max(value: float, limit: float, margin: float) -> float:
 @routine
 def soft_limit(value: float, below: float, above: float) -> float:
     """Nearly `value` where it is small, and always between `-below` and `above`."""
+    if value == 0:  # as most layers leave most channels
+        return value
     limit = max(above if value > 0 else below, 1e-6)
     return limit * math.tanh(value / limit)
 

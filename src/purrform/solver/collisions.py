@@ -20,7 +20,6 @@ from purrform.geometry.vec_quat import (
     cubed,
     dot,
     eased,
-    hypot,
     length,
     put_xyz,
     rotate,
@@ -62,6 +61,7 @@ _DAMPING = 0.05  # square hip heights: keeps a chain with no leverage from whipp
 # Places along the shin (0 to 1) and the foot (1 to 2), and their shares of the paw's move.
 _FEELERS = (0.6, 0.7), (1.0, 0.85), (1.5, 0.95), (2.0, 1.0)
 _FLANK = 1.3  # the slope of the cone round a capsule
+_SLANT = math.sqrt(1 + _FLANK * _FLANK)  # the height of its tip, in radii
 _END_ON = 0.9  # under 1, so that a capsule that is seen end on still has a nearest point
 _UNDER = 0.7  # how far down a paw goes round the body, for each unit outwards
 _MOST_SHIFT = 0.7, 0.25  # soft limit, and its softened zone
@@ -72,6 +72,8 @@ _LOW = 0.75, 0.55  # ramp of the height of a leg's top, as a share of that at re
 _OVER = 0.5  # how far up a paw goes round a lying body, for each unit outwards
 _FREED = 0.5, 1.0  # ramp of a tool's weight, over which a paw comes to keep out
 _HOVER = 0.09  # how near the ground it may be pushed
+
+_Feelers = tuple[tuple[Vector, float], ...]
 
 
 @routine
@@ -165,11 +167,21 @@ def _along_out(capsule: Capsule, point: Vector, girth: float, way: Vector) -> fl
     along = clipped(dot(arm, seen) / max(dot(line, seen), 1e-12), 0.0, 1.0)
     arm = add_scaled(arm, line, -along)
     radius = first.radius + along * (last.radius - first.radius) + girth
-    height, slant = dot(arm, way), hypot(1.0, _FLANK)
+    height, slant = dot(arm, way), _SLANT
     aside = length(add_scaled(arm, way, -height))
     if aside * slant < radius * _FLANK:
         return float(math.sqrt(radius * radius - aside * aside) - height)
     return float(radius * slant - _FLANK * aside - height)
+
+
+@inlined
+def _are_past(capsule: Capsule, feelers: _Feelers, normal: Vector) -> bool:
+    """A quick test that they are all clear of a capsule's cone, beyond a plane that touches it."""
+    first, last, nearest = capsule.ends[0], capsule.ends[1], math.inf
+    for point, girth in feelers:
+        nearest = min(nearest, dot(point, normal) - _SLANT * girth)
+    plane = max(dot(xyz(first.centre), normal), dot(xyz(last.centre), normal))
+    return bool(nearest > plane + _SLANT * max(first.radius, last.radius) + _CUSHION)
 
 
 @routine
@@ -181,21 +193,27 @@ def keep_paw_out(rig: SolverRig, goal: Goals, pose: Pose, leg: int) -> bool:
     girdle = _girdle(rig, pose, leg)
     outward = rotate(girdle, (side_of(leg), 0.0, 0.0))
     below = rotate(girdle, unit((side_of(leg), -_UNDER, 0.0)))
+    onwards = rotate(girdle, (0.0, 0.0, _FLANK if is_front(leg) else -_FLANK))
+    feelers = _feelers(pose, leg)
     past_body = past_legs = 0.0
-    for place in range(len(_FEELERS)):
-        at, lever = _FEELERS[place]
-        point, girth = _feeler(pose, leg, at)
-        for index in range(len(pose.capsules)):
-            capsule, other = Capsule(pose.capsules[index]), index - LEG_CAPSULES
-            if other < 0:
-                # A shin lies against the trunk when it is folded, so only its line keeps out.
-                depth = _along_out(capsule, point, girth * (at >= 1), below)
-                past_body = max(past_body, _cushioned(depth) / lever)
-            elif other // CAPSULES_PER_LEG != leg:
-                depth = _cushioned(_along_out(capsule, point, girth, outward))
-                if is_right(other // CAPSULES_PER_LEG) != is_right(leg):  # two freed legs share it
-                    depth *= 1 - goal.legs[other // CAPSULES_PER_LEG].free / 2
-                past_legs = max(past_legs, depth / lever)
+    for index in range(len(pose.capsules)):
+        capsule, other = Capsule(pose.capsules[index]), (index - LEG_CAPSULES) // CAPSULES_PER_LEG
+        way = below if other < 0 else outward
+        if other == leg or _are_past(capsule, feelers, add(way, onwards)):
+            continue
+        deepest = 0.0
+        for place in range(len(_FEELERS)):
+            (at, lever), (point, girth) = _FEELERS[place], feelers[place]
+            # A shin lies against the trunk when it is folded, so only its line keeps out.
+            depth = _along_out(capsule, point, girth * (at >= 1 or other >= 0), way)
+            if depth > -_CUSHION:
+                deepest = max(deepest, _cushioned(depth) / lever)
+        if other < 0:
+            past_body = max(past_body, deepest)
+        elif is_right(other) == is_right(leg):
+            past_legs = max(past_legs, deepest)
+        else:  # two freed legs share it
+            past_legs = max(past_legs, deepest * (1 - goal.legs[other].free / 2))
     if past_body + past_legs <= 0:
         return False
     past_legs = max(past_legs - past_body * dot(below, outward), 0.0)
@@ -224,9 +242,9 @@ def keep_paw_over(rig: SolverRig, goal: Goals, pose: Pose, leg: int) -> bool:
     bellywards, aside = unit((x, 0.0, z)), unit(add(outward, (0.0, _OVER, 0.0)))
     out = over = past = 0.0
     capsules = HEAD_CAPSULE if is_front(leg) else LEG_CAPSULES  # a chin may rest on a paw
+    feelers = _feelers(pose, leg)
     for place in range(1, len(_FEELERS)):
-        at, lever = _FEELERS[place]
-        point, girth = _feeler(pose, leg, at)
+        (point, girth), lever = feelers[place], _FEELERS[place][1]
         for index in range(capsules):
             capsule = Capsule(pose.capsules[index])
             past = max(past, _cushioned(_along_out(capsule, point, girth, aside)) / lever)
@@ -250,6 +268,16 @@ def keep_paw_over(rig: SolverRig, goal: Goals, pose: Pose, leg: int) -> bool:
 @routine
 def _girdle(rig: SolverRig, pose: Pose, leg: int) -> Quat:
     return rotation_of(pose, rig.spine[-1] if is_front(leg) else rig.spine[0])
+
+
+@routine
+def _feelers(pose: Pose, leg: int) -> _Feelers:
+    return (
+        _feeler(pose, leg, _FEELERS[0][0]),
+        _feeler(pose, leg, _FEELERS[1][0]),
+        _feeler(pose, leg, _FEELERS[2][0]),
+        _feeler(pose, leg, _FEELERS[3][0]),
+    )
 
 
 @routine

@@ -22,6 +22,7 @@ from purrform.geometry.vec_quat import (
     inverse,
     length,
     multiply,
+    pitched,
     put_vector,
     quat_from_ypr,
     rotate,
@@ -91,14 +92,13 @@ def rotate_joints(
     """Apply the single-joint layers, and raise the body if that has driven it into the ground."""
     legs, turned = rig.legs, False
     for joint in range(len(pose.parents)):
-        put_vector(pose.before[joint], point_of(pose, joint))
-    for joint in range(len(pose.parents)):
         rotation = xyz(act.joints[joint])
-        size = length(rotation)
-        if size > 0:
+        if dot(rotation, rotation) > 0:
+            for each in range(0 if turned else len(pose.parents)):
+                put_vector(pose.before[each], point_of(pose, each))
+            size, turned = length(rotation), True
             rotation = scaled(rotation, soft_min(size, *_MOST_ROTATION) / size)
             swing(pose, joint, about(rotate(rotation_of(pose, joint), rotation)))
-            turned = True
     if not turned:
         return
     sunk = 0.0
@@ -125,8 +125,9 @@ def _raise(pose: Pose, top: int, by: float) -> None:
 def _limit(rig: SolverRig, pose: Pose, index: int) -> None:
     """Hold one of `rig.limited` within its joint limits."""
     joint, limit = rig.limited[index], JointLimit(rig.joint_limits[index])
-    frame = multiply(rotation_of(pose, pose.parents[joint]), quat_from_ypr(0.0, limit.middle, 0.0))
-    rotation = rotation_of(pose, joint)
+    frame, rotation = rotation_of(pose, pose.parents[joint]), rotation_of(pose, joint)
+    if limit.middle != 0:
+        frame = pitched(frame, limit.middle)
     inside, changed = confine(multiply(inverse(frame), rotation), xyz(limit.bone), xyz(limit.most))
     if changed:
         swing(pose, joint, multiply(multiply(frame, inside), inverse(rotation)))

@@ -10,6 +10,7 @@ from purrform.geometry.vec_quat import (
     eased,
     length,
     multiply,
+    pitched,
     quat_from_ypr,
     rotate,
     scaled,
@@ -20,6 +21,7 @@ from purrform.geometry.vec_quat import (
     sub,
     vector_at,
     xyz,
+    yawed,
 )
 from purrform.runtime.channels import Channel
 from purrform.runtime.jit import routine
@@ -56,7 +58,7 @@ def _from_chest(goal: Goals, yaw: float) -> float:
     """A yaw in stage space, as one within half a turn of the chest's."""
     line = sub(xyz(goal.masses[FRONT]), xyz(goal.masses[HIND]))
     aside = yaw - math.atan2(line[0], line[2]) - 0.5 * goal.bend
-    return math.atan2(math.sin(aside), math.cos(aside))
+    return float(aside - math.tau * math.floor(aside / math.tau + 0.5))
 
 
 @routine
@@ -192,9 +194,11 @@ def solve_tail(rig: SolverRig, goal: Goals, pose: Pose) -> None:
     for index in range(count):
         share = index / max(1, count - 1)
         heading = goal.tail_heading + _along_tail(goal.tail_wrap, share)
-        lifted = quat_from_ypr(heading, _along_tail(goal.tail_lift, share), 0.0)
-        swung = quat_from_ypr(_along_tail(goal.tail_side, share), 0.0, share * goal.tail_twist)
-        swung = multiply(swung, quat_from_ypr(0.0, -rig.tail_lifts[index], 0.0))
-        # The base is rooted in the pelvis; further out the tail keeps its own line.
-        rooted = _TAIL_ROOTED * squared(max(0.0, 1 - share / _TAIL_ROOT))
-        aim(pose, rig.tail[index], blend(multiply(lifted, swung), pelvis, rooted))
+        rotation = quat_from_ypr(heading, _along_tail(goal.tail_lift, share), 0.0)
+        rotation = yawed(rotation, _along_tail(goal.tail_side, share))
+        if goal.tail_twist != 0:
+            rotation = multiply(rotation, quat_from_ypr(0.0, 0.0, share * goal.tail_twist))
+        rotation = pitched(rotation, -rig.tail_lifts[index])
+        if share < _TAIL_ROOT:  # the base is rooted in the pelvis; the rest keeps its own line
+            rotation = blend(rotation, pelvis, _TAIL_ROOTED * squared(1 - share / _TAIL_ROOT))
+        aim(pose, rig.tail[index], rotation)

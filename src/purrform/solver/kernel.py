@@ -28,6 +28,7 @@ from purrform.solver.withdrawal import withdraw
 from purrform.stage.solids import Solids, is_empty
 
 _PASSES = 3  # at clearing a body that lies, since a hock follows its paw only in part
+_MOBILE = 1 - 1e-9  # a spline through rows of 1 may round to a little less
 
 
 class PackedTracks(NamedTuple):
@@ -119,10 +120,12 @@ def _add_tracks(tracks: PackedTracks, seconds: float, into: Floats) -> bool:
         index = min((seconds - tracks.times[track, 0]) * tracks.times[track, 1], float(last))
         low = int(index)
         weights = spline_weights(index - low)
-        for tap in range(4):
-            row = first + width * min(max(low + tap - 1, 0), last)
-            for column in range(width):
-                into[tracks.columns[names + column]] += weights[tap] * tracks.values[row + column]
+        for column in range(width):
+            value = 0.0
+            for tap in range(4):
+                row = first + width * min(max(low + tap - 1, 0), last)
+                value += weights[tap] * float(tracks.values[row + column])
+            into[tracks.columns[names + column]] += value
     return found
 
 
@@ -132,7 +135,7 @@ def _keep_paws_out(rig: SolverRig, goal: Goals, pose: Pose) -> None:
     for leg in range(4):
         if goal.legs[leg].free > 0 and keep_paw_out(rig, goal, pose, leg):
             play_leg(rig, goal.clips, goal.legs[leg], pose, leg)
-    for _ in range(_PASSES if goal.mobility < 1 else 0):
+    for _ in range(_PASSES if goal.mobility < _MOBILE else 0):
         place_capsules(rig, pose)
         for leg in range(4):
             if goal.legs[leg].free > 0 and keep_paw_over(rig, goal, pose, leg):
@@ -152,10 +155,11 @@ def _pose(
     for joint in range(len(pose.placed)):
         pose.placed[joint] = pose.swung[joint] = False
     planned = xyz(goal.masses[HIND]), xyz(goal.masses[FRONT])
-    has_walls = not is_empty(solids)
+    has_walls, rear = not is_empty(solids), 0.0
     if acted:
         room = room_for(rig, solids, goal, act, pose) if has_walls else OPEN
         offset_trunk(goal, act, margin, room)
+        rear = rearing(act, margin)
     solve_trunk(rig, goal, pose)
     play_body(rig, goal.clips, pose, ON_TRUNK)
     for leg in range(4):
@@ -163,8 +167,7 @@ def _pose(
         if acted:
             moved = sub(xyz(goal.masses[girdle_of(leg)]), planned[girdle_of(leg)])
             give_way(goal.clips.legs[leg], moved)
-            stance = rearing(act, margin), margin.still, moved
-            offset_paw(rig, solids, own, act.legs[leg], pose, leg, stance)
+            offset_paw(rig, solids, own, act.legs[leg], pose, leg, (rear, margin.still, moved))
         play_leg(rig, goal.clips, own, pose, leg)
 
     if acted:

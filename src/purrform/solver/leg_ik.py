@@ -24,6 +24,7 @@ from purrform.geometry.vec_quat import (
     inverse,
     length,
     multiply,
+    pitched,
     put_vector,
     quat_from_ypr,
     quat_of,
@@ -36,6 +37,7 @@ from purrform.geometry.vec_quat import (
     unit,
     vector_at,
     xyz,
+    yawed,
 )
 from purrform.runtime.jit import routine
 from purrform.solver.channels import LegGoals
@@ -127,7 +129,8 @@ def _from_key_poses(key_poses: Floats, angle: float, extension: float) -> tuple[
     for row in range(len(key_poses)):
         key = KeyPose(key_poses[row])
         past, further = angle - key.angle, extension - key.extension
-        weight = 1.0 / cubed(1.0 + squared(past / _KEY_ANGLE) + squared(further / _KEY_EXTENSION))
+        apart = squared(past * (1 / _KEY_ANGLE)) + squared(further * (1 / _KEY_EXTENSION))
+        weight = 1.0 / cubed(1.0 + apart)
         total += weight
         blade += weight * (key.blade + _BLADE_SWING * past)
         flex += weight * key.flex
@@ -154,12 +157,6 @@ def _plane(girdle: Quat, line: Vector, free: float) -> Quat:
 
 
 @routine
-def _swung(plane: Quat, angle: float) -> Quat:
-    sin, cos = sincos(0.5 * angle)
-    return multiply(plane, (-sin, 0.0, 0.0, cos))
-
-
-@routine
 def _laid(rig: SolverRig, leg: int, goal: LegGoals, bone: int, back: Vector) -> float:
     """How far above the ball a bone's top joint is, when it lies on the ground `back` of it."""
     ground = goal.slope.x * back[0] + goal.slope.z * back[2]
@@ -170,7 +167,7 @@ def _laid(rig: SolverRig, leg: int, goal: LegGoals, bone: int, back: Vector) -> 
 @routine
 def _lying(rig: SolverRig, leg: int, goal: LegGoals, plane: Quat, upright: float) -> float:
     """The angle in a leg's plane at which its foot has the hock or wrist on the ground."""
-    foot, level = rig.bones[leg, FOOT], _swung(plane, upright)
+    foot, level = rig.bones[leg, FOOT], pitched(plane, -upright)
     up, back = rotate(level, (0.0, foot, 0.0)), rotate(level, (0.0, 0.0, -foot))
     rise = _laid(rig, leg, goal, FOOT, back) / max(up[1], 0.5 * foot)
     # A stub of a foot would have to point upwards, further than its wrist bends.
@@ -242,23 +239,24 @@ def _spanned(
 
 @routine
 def _span_with_elbow(
-    rig: SolverRig, leg: int, goal: LegGoals, hung: _Hung, flex: float, ahead: float
+    rig: SolverRig, leg: int, goal: LegGoals, hung: _Hung, lower: tuple[float, float], ahead: float
 ) -> tuple[Vector, float]:
-    """The top of a leg whose lower two bones are held at `flex`, and how far it reaches from there.
+    """The top of a leg whose `lower` two bones are `joined`, and how far it reaches from there.
 
     Its paw is `ahead` of that top.
     """
     (top, ball, down), upper, air = hung, rig.bones[leg, UPPER], goal.air
-    shank, offset = joined(rig.bones[leg, LOWER], rig.bones[leg, FOOT], flex)
+    shank, offset = lower
     # A long foot that is folded back leaves less for the elbow to fold.
     crowded = eased(rig.bends[leg] * offset, *_CROWDED)
     tightest = TIGHTEST - crowded * (abs(offset) - _CROWDED[0])
     if rig.bends[leg] < 0 and rig.legs[leg, BLADE] < 0:
         stepping = air * (2 - air) * (1 - goal.free)
         tightest += stepping * (swinging_fold(upper, shank, ahead) - TIGHTEST)
-    away = retreat(sub(ball, top), down, upper, shank, tightest)
     giving = max(rig.slides[leg], length_mismatch(upper, shank), crowded)
-    top = add_scaled(top, away, (1 - abs(goal.flat)) * giving)
+    if giving > 0:
+        away = retreat(sub(ball, top), down, upper, shank, tightest)
+        top = add_scaled(top, away, (1 - abs(goal.flat)) * giving)
     return _spanned(rig, leg, goal, top, ball, (upper, shank))
 
 
@@ -277,16 +275,16 @@ def _span_with_hock(
     short = max(short_shin(upper, lower, foot), LegBuild(rig.builds[leg]).heel) * (
         1 - abs(goal.flat)
     )
-    away = retreat(sub(ball, top), down, upper + foot, lower, TIGHTEST)
-    top = add_scaled(top, away, short)
+    if short > 0:
+        top = add_scaled(top, retreat(sub(ball, top), down, upper + foot, lower, TIGHTEST), short)
     top, distance = _spanned(rig, leg, goal, top, ball, (upper + foot, lower))
     parallel = zigzag(upper, lower, foot, distance)
     flex = soft_min(flex * parallel + goal.curl * squared(min(1.0, parallel)), *_TIGHTEST_HOCK)
     # Any more, and the thigh would snap into line with what is left of the leg.
     most = math.pi - corner(lower, foot, max(distance - upper, 0.0))
     flex = _within(flex, most, _HOCK_BEFORE_SNAP)
-    # Over a short shin, a hock that folds further than the knee would turn the knee over.
-    flex += short * (_within(flex, parallel, _HOCK_OVER_SHORT_SHIN) - flex)
+    if short > 0:  # over a short shin, a hock that folds further than the knee would turn it over
+        flex += short * (_within(flex, parallel, _HOCK_OVER_SHORT_SHIN) - flex)
     return top, distance, flex
 
 
@@ -327,14 +325,14 @@ def _swivelled_plane(
 ) -> Quat:
     """The leg's plane turns part of the way with the paw, and a folded knee clears the belly."""
     if build.sprawled > 0:
-        return multiply(sprawled_plane(build, girdle, line), quat_from_ypr(goal.swivel, 0.0, 0.0))
+        return yawed(sprawled_plane(build, girdle, line), goal.swivel)
     plane = _plane(girdle, line, goal.free)
-    toes_left = rotate(quat_from_ypr(goal.paw.yaw, 0.0, 0.0), (1.0, 0.0, 0.0))
-    askew = dot(toes_left, rotate(plane, (0.0, 0.0, 1.0)))
+    sin, cos = sincos(goal.paw.yaw)
+    askew = dot((cos, 0.0, -sin), rotate(plane, (0.0, 0.0, 1.0)))  # the first is the toes' left
     swivel = goal.swivel - _SWIVEL_WITH_PAW * (1 - goal.free) * askew
     if not is_front(leg):
         swivel += side_of(leg) * _KNEE_OUT * max(0.0, _KNEE_OUT_BELOW - extension)
-    return multiply(plane, quat_from_ypr(swivel, 0.0, 0.0))
+    return yawed(plane, swivel)
 
 
 @routine
@@ -368,23 +366,24 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -
         else:
             # A paw that is raised off the floor must not fold the wrist, which would raise it more.
             flex -= wrist_curl(build, goal, length(sub(xyz(goal.ball), top)), lower, foot)
+        shank, offset = joined(lower, foot, flex)
         if has_blade:
-            shank = joined(lower, foot, flex)[0]
             full, margin = _soft_ik_limits(rig, leg, air)
             below = (1.0 if build.prop > 0 else full - margin) * (upper + shank)
             _place_blade(rig, pose, leg, goal, ball, below, blade)
             top = carried(pose, joints[UPPER])[0]
-        top, distance = _span_with_elbow(rig, leg, goal, (top, ball, down), flex, line[2])
+        hung = top, ball, down
+        top, distance = _span_with_elbow(rig, leg, goal, hung, (shank, offset), line[2])
         if has_blade and build.prop > 0:  # the blade rides with it
             risen = sub(top, carried(pose, joints[UPPER])[0])
             put_vector(pose.points[joints[BLADE]], add(point_of(pose, joints[BLADE]), risen))
     else:
         top, distance, flex = _span_with_hock(rig, leg, goal, (top, ball, down), flex)
+        shank, offset = joined(lower, foot, flex)
 
     plane = _swivelled_plane(build, leg, goal, girdle, sub(ball, top), distance / whole)
-    shank, offset = joined(lower, foot, flex)
     span = _short_of_flat(upper, shank, distance, goal.free)
-    foot_angle = two_bones(upper, shank, span, bend)[1] - offset + flex
+    foot_angle = flex - offset - bend * corner(shank, span, upper)
     if not fused:
         foot_angle = _foot_angle(rig, leg, goal, plane, foot_angle, distance)
     sin, cos = sincos(foot_angle)
@@ -394,7 +393,7 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -
     skew = math.atan2(forward, drop)
     angles = (UPPER, upper_angle + skew), (LOWER, lower_angle + skew), (FOOT, foot_angle)
     for bone, angle in angles:
-        rotation = multiply(_swung(plane, angle), quat_of(rig.bone_frames[leg, bone]))
+        rotation = multiply(pitched(plane, -angle), quat_of(rig.bone_frames[leg, bone]))
         place(
             pose, joints[bone], top if bone == UPPER else carried(pose, joints[bone])[0], rotation
         )
@@ -407,10 +406,13 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -
         aim(pose, joints[TOES], rotation_of(pose, rig.paws[leg]))
         return
     flat = quat_from_ypr(goal.paw.yaw, goal.paw.pitch, goal.paw.roll)
+    if air == 0:
+        aim(pose, joints[TOES], flat)
+        return
     hanging = rotation_of(pose, joints[FOOT])
     if build.hang < 1:
         hanging = blend(hanging, flat, kept_level(build, goal))
-    hanging = multiply(hanging, quat_from_ypr(0.0, build.toe_curl * goal.toe_curl, 0.0))
+    hanging = pitched(hanging, build.toe_curl * goal.toe_curl)
     aim(pose, joints[TOES], blend(flat, hanging, air))
 
 

@@ -5,7 +5,7 @@ Each leg's `LegBuild` says which of these it takes. Lengths are hip heights and 
 
 import math
 
-from purrform.geometry.ik import corner, joined
+from purrform.geometry.ik import corner, joined_length
 from purrform.geometry.vec_quat import (
     DOWN,
     Quat,
@@ -19,6 +19,7 @@ from purrform.geometry.vec_quat import (
     inverse,
     length,
     multiply,
+    pitched,
     quat_from_ypr,
     quat_of,
     rotate,
@@ -30,6 +31,7 @@ from purrform.geometry.vec_quat import (
     unit,
     vector_at,
     xyz,
+    yawed,
 )
 from purrform.runtime.jit import routine
 from purrform.solver.channels import LegGoals
@@ -79,7 +81,8 @@ def propped(
     line, whole = sub(ball, top), first + second
     rise = build.rise * (1 - abs(goal.flat)) * (1 - goal.free)
     softness = _PROP_SOFTNESS[0] + goal.air * (_PROP_SOFTNESS[1] - _PROP_SOFTNESS[0])
-    span = soft_min(length(line) + rise * whole, joined(first, second, bend)[0], softness * whole)
+    longest = joined_length(first, second, bend)
+    span = soft_min(length(line) + rise * whole, longest, softness * whole)
     drop = soft_min(length(line) - span, _MOST_DROP[0] * whole, _MOST_DROP[1] * whole)
     return add_scaled(top, unit(line), drop), span
 
@@ -125,7 +128,7 @@ def lay_pastern(rig: SolverRig, pose: Pose, leg: int, sink: float) -> None:
     """Turn a posed pastern back by `sink`, and leave the hoof as it lies."""
     toes = rig.legs[leg, TOES]
     hoof = rotation_of(pose, toes)
-    aim(pose, toes, multiply(hoof, quat_from_ypr(0.0, -sink, 0.0)))
+    aim(pose, toes, pitched(hoof, -sink))
     aim(pose, rig.hooves[leg], hoof)
 
 
@@ -162,7 +165,7 @@ def sprawled_plane(build: LegBuild, girdle: Quat, line: Vector) -> Quat:
     """
     rest = quat_of(build.plane)
     swept = between(rotate(rest, DOWN), unit(rotate(inverse(girdle), line)))
-    return multiply(multiply(girdle, swept), multiply(rest, quat_from_ypr(build.splay, 0.0, 0.0)))
+    return multiply(multiply(girdle, swept), yawed(rest, build.splay))
 
 
 @routine

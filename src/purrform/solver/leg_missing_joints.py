@@ -6,7 +6,7 @@ Lengths are hip heights and angles are radians.
 import math
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.ik import joined
+from purrform.geometry.ik import joined_length
 from purrform.geometry.vec_quat import (
     UP,
     Quat,
@@ -106,7 +106,7 @@ def retreat(line: Vector, down: Vector, first: float, second: float, tightest: f
 
     Bones of uneven length fold flat while the paw is still far off, and would whip round there.
     """
-    least, distance = joined(first, second, tightest)[0], length(line)
+    least, distance = joined_length(first, second, tightest), length(line)
     over_bone, over_range = _RETREAT_ZONE
     margin = min(over_bone * min(first, second), over_range * (first + second - least))
     back = soft_max(distance, least, margin) - distance
