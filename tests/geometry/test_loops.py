@@ -48,6 +48,28 @@ def test_filters_hold_their_ends_as_scipys_do(layout, count):
     assert filters.smooth(values, 12.4) == pytest.approx(wanted)
 
 
+@pytest.mark.parametrize("sigma", [4.4, 40.8])
+@pytest.mark.parametrize("count", [1, 2, 30, 1500])
+def test_a_pinned_blur_reflects_a_line_about_its_ends(count, sigma):
+    values = noise(count, 2)
+    mirrored = np.pad(values, [(200, 200), (0, 0)], "reflect", reflect_type="odd")
+    wanted = filters.smooth(mirrored, sigma)[200:-200]
+    np.testing.assert_allclose(filters.smooth_pinned(values, sigma), wanted, atol=1e-10)
+
+
+@pytest.mark.parametrize("radius", [0, 1, 2, 29, 64])
+@pytest.mark.parametrize("count", [1, 2, 30, 1500])
+def test_spread_is_the_largest_value_nearby(count, radius):
+    values = noise(count, 2, 3)
+    wanted = ndimage.maximum_filter1d(values, 2 * radius + 1, 0, mode="nearest")
+    np.testing.assert_array_equal(filters.spread(values, radius), wanted)
+
+
+def test_a_lookup_stays_within_its_table_whatever_the_index():
+    found = curves.lookup(np.array([2.0, 4.0]), np.array([-np.inf, np.nan, 0.25, 1e300]))
+    assert found.tolist() == [2, 2, 2.5, 4]
+
+
 def test_easing_many_values_is_easing_each():
     values = noise(400, 3).T
     assert filters.ease(values, 1.0, -0.5) == pytest.approx(

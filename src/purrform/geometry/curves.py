@@ -1,9 +1,11 @@
 """Polylines and splines, and directions on the ground."""
 
+import math
+
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.vec_quat import clipped, interpolated, sincos, spline_row
+from purrform.geometry.vec_quat import clipped, sincos, spline_row
 from purrform.runtime.jit import kernel, lanes, strided
 
 
@@ -37,7 +39,7 @@ def resample(at: Floats, knots: Floats, values: Floats) -> Floats:
 
 def spaced(points: Floats, knots: Floats, at: Floats) -> Floats:
     """As `resample` but quicker, where `at` is rising and there are two knots or more."""
-    rows = np.empty((len(at), points.shape[1]))
+    rows = np.empty((points.shape[1], len(at))).T
     _walk(points, knots, at, rows)
     return rows
 
@@ -56,7 +58,10 @@ def _walk(points: Floats, knots: Floats, at: Floats, rows: Floats) -> None:
 
 def evenly(start: float, stop: float, count: int) -> Floats:
     """As `np.linspace`, whose checks take longer than a few thousand values do."""
-    values = np.arange(count) * ((stop - start) / max(count - 1, 1)) + start
+    values = np.arange(float(count))
+    values *= (stop - start) / max(count - 1, 1)
+    if start:
+        values += start
     values[count - 1 :] = stop if count > 1 else start
     return values
 
@@ -70,6 +75,13 @@ def rates(values: Floats, step: float = 1.0) -> Floats:
     return found
 
 
+def headings_along(points: Floats) -> Floats:
+    """The heading of a line of plan points at each, unwrapped."""
+    headings: Floats = np.arctan2(*rates(points).T)
+    headings[1:] -= math.tau * np.rint((headings[1:] - headings[:-1]) / math.tau).cumsum()
+    return headings
+
+
 def lookup(values: Floats, index: Floats) -> Floats:
     """Linear interpolation of rows at fractional indices, with the ends held."""
     index, table = np.asarray(index, float), np.asarray(values, float).reshape(len(values), -1)
@@ -81,9 +93,13 @@ def lookup(values: Floats, index: Floats) -> Floats:
 @strided("rows")
 def _look_up(values: Floats, index: Floats, rows: Floats) -> None:
     for column in range(values.shape[1]):
-        own = values[:, column]
-        for row in range(len(index)):
-            rows[row, column] = interpolated(own, index[row])
+        own, last = values[:, column], len(values) - 1
+        for row in lanes(len(index)):
+            held = np.fmin(np.fmax(index[row], 0.0), last)  # even if it is NaN
+            low = np.int64(held)
+            rows[row, column] = own[low] + (held - low) * (
+                own[np.minimum(low + 1, last)] - own[low]
+            )
 
 
 def b_spline(values: Floats, index: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import resample, spaced
 from purrform.geometry.filters import SUPPORT, ease, lag, smooth
-from purrform.geometry.vec_quat import length, put_vector, scaled, soft_min, vector_at
+from purrform.geometry.vec_quat import eased, length, put_vector, scaled, soft_min, vector_at
 from purrform.layers.clips import Clip
 from purrform.layers.tool import MEMORY, Stroke, Subject, Tool
 from purrform.runtime.jit import strided
@@ -32,7 +32,7 @@ class Track:
 
     @cached_property
     def peak(self) -> float:
-        return float(np.abs(self.values).max())
+        return float(max(self.values.max(), -self.values.min()))
 
 
 def settling(clip: Clip, tool: Tool) -> float:
@@ -55,7 +55,8 @@ def play(clip: Clip, tool: Tool, subject: Subject, near: float | None = None) ->
         _part(clip, tool, subject, first, min(first + _BLOCK, stop))
         for first in range(start, stop, _BLOCK)
     ]
-    return Track(parts[0][0], np.concatenate([values for _, values in parts]), start)
+    columns, values = parts[0]
+    return Track(columns, np.concatenate([own for _, own in parts]) if parts[1:] else values, start)
 
 
 def _part(clip: Clip, tool: Tool, subject: Subject, start: int, stop: int) -> tuple[Ints, Floats]:
@@ -64,32 +65,34 @@ def _part(clip: Clip, tool: Tool, subject: Subject, start: int, stop: int) -> tu
     first = max(0, start - math.ceil((tool.response + MEMORY) / STEP))
     blur = clip.smoothing / time_scale / STEP
     margin = math.ceil(SUPPORT * blur) if blur > 1e-3 else 0
-    times = np.arange(first - margin, stop + margin) * STEP
-    wand = _wand(clip, np.clip(times * time_scale, 0.0, clip.duration))
+    times = np.arange(float(first - margin), stop + margin) * STEP
+    wand = _wand(clip, (times * time_scale).clip(0.0, clip.duration))
     if margin:
         wand, times = smooth(wand, blur)[margin:-margin], times[margin:-margin]
 
-    # The first two samples are 0, since the spline through them reaches that far back.
-    presence = ease(times, STEP, _EASE_IN)
-    if not clip.hold:
-        presence *= ease(times - clip.duration / time_scale, _EASE_OUT, 0.0)
-    _soften(wand, clip.gain, presence)
+    _soften(wand, times, clip.gain, math.inf if clip.hold else clip.duration / time_scale)
     wand = lag(wand, tool.response / STEP)
 
     offsets = tool.act(Stroke(wand[:, :3], wand[:, 3:], STEP), subject)
-    values = np.array(list(offsets.values()), np.float32).T[start - first :].copy()
+    values = np.empty((stop - start, len(offsets)), np.float32)
+    for column, own in zip(values.T, offsets.values(), strict=True):
+        column[:] = own[start - first :]
     return np.array(list(offsets)), values
 
 
 @strided("wand")
-def _soften(wand: Floats, gain: float, presence: Floats) -> None:
-    """Scale each move and each turn, within a limit."""
+def _soften(wand: Floats, times: Floats, gain: float, end: float) -> None:
+    """Scale each move and each turn, within a limit. They ease in, and out after some `end`."""
     for sample in range(len(wand)):
+        # The first two samples are 0, since the spline through them reaches that far back.
+        own, time = gain, times[sample]
+        if not _EASE_IN <= time <= end:
+            own *= eased(time, STEP, _EASE_IN) * eased(time - end, _EASE_OUT, 0.0)
         for first in (0, 3):
             vector = vector_at(wand[sample], first)
-            size = max(abs(gain) * length(vector), _LINEAR)
-            kept = soft_min(size, _MOST, _MOST - _LINEAR) / size
-            put_vector(wand[sample, first:], scaled(vector, gain * kept * presence[sample]))
+            size = gain * length(vector)
+            kept = soft_min(size, _MOST, _MOST - _LINEAR) / size if size > _LINEAR else 1.0
+            put_vector(wand[sample, first:], scaled(vector, own * kept))
 
 
 def _wand(clip: Clip, seconds: Floats) -> Floats:
@@ -106,12 +109,12 @@ def _wand(clip: Clip, seconds: Floats) -> Floats:
 
 
 def _offsets(clip: Clip, times: Floats) -> Floats:
-    recording = clip.recording
-    low, high = np.searchsorted(recording.times, [times.min(), times.max()])
+    recording, is_rising = clip.recording, bool((times[1:] >= times[:-1]).all())
+    ends = (times[0], times[-1]) if is_rising else (times.min(), times.max())
+    low, high = recording.times.searchsorted(ends).tolist()
     seen = slice(max(low - 2, 0), high + 2)
     rows = np.zeros((6, len(recording.times[seen])))  # NumPy is quickest with the long axis last
-    rows[:3] = recording.positions[seen].T
-    rows[:3] -= recording.positions[0, :, None]
+    np.subtract(recording.positions[seen].T, recording.positions[0, :, None], out=rows[:3])
     rows[:3] /= clip.reach
     if recording.orientations is not None:
         x, y, z, w = recording.orientations[0].tolist()
@@ -119,11 +122,12 @@ def _offsets(clip: Clip, times: Floats) -> Floats:
         undo = [[w, z, -y, x], [-z, w, x, y], [y, -x, w, z], [-x, -y, -z, w]]
         turn = np.array(undo).T @ recording.orientations[seen].T
         # Close to a rotation vector, but it passes through 0 at a half turn, where that jumps.
-        rows[3:] = turn[:3] * (_TURN_GAIN * turn[3] / np.sqrt(turn[3] ** 2 + _TURN_BLUR**2))
+        gain = _TURN_GAIN * turn[3] / np.sqrt(turn[3] ** 2 + _TURN_BLUR**2)
+        np.multiply(turn[:3], gain, out=rows[3:])
     if clip.heading:
         sin, cos = math.sin(clip.heading), math.cos(clip.heading)
         heading = np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]])
         rows = (heading @ rows.reshape(2, 3, -1)).reshape(6, -1)
-    if (times[1:] >= times[:-1]).all():
+    if is_rising:
         return spaced(rows.T, recording.times[seen], times)
     return resample(times, recording.times[seen], rows.T)

@@ -34,7 +34,7 @@ _TAIL_MEMORY = MEMORY - _TAIL_LAG - 0.2  # time units, with some to spare for ro
 _TAIL_SPRING = Spring(rate=5.5, damping=0.5)
 _LOOSE_SPRING = Spring(rate=3.0, damping=0.4)  # on which ears and trunks follow the head
 _TAIL_SAG, _TAIL_SAG_BLUR = 0.4, 0.5  # fraction of a large lift that is lost, and what is small
-_OUT = np.linspace(0, 1, TAIL_POINTS)[:, None]  # each point's fraction of the way to the tip
+_OUT = np.linspace(0, 1, TAIL_POINTS).tolist()  # each point's fraction of the way to the tip
 
 
 def _head_aim(stroke: Stroke, subject: Subject) -> Offsets:
@@ -116,15 +116,18 @@ def _tail_wag(stroke: Stroke, subject: Subject) -> Offsets:
     lift = stroke.move[:, 1] + _TAIL_BY_FORWARD * stroke.move[:, 2]
     lift += _TAIL_BY_TURN * stroke.turn[:, 0]
     # A tail that is carried high has further to fall than to rise.
-    lift -= _TAIL_SAG * (np.hypot(lift, _TAIL_SAG_BLUR) - _TAIL_SAG_BLUR)
+    lift -= _TAIL_SAG * (np.sqrt(lift * lift + _TAIL_SAG_BLUR**2) - _TAIL_SAG_BLUR)
     offsets = {COLUMN.tail_twist: stroke.turn[:, 2]}
-    delays = np.round(_OUT * _TAIL_LAG / stroke.step).astype(int)
-    late = np.maximum(np.arange(len(side)) - delays, 0)
     for columns, swing in ((COLUMN.tail_side, side), (COLUMN.tail_lift, lift)):
         loose = _TAIL_SPRING.follow(swing, stroke.step, _TAIL_MEMORY)
-        waves = _TAIL_BASE * (1 + _OUT) * ((1 - _OUT) * swing[late] + _OUT * loose[late])
-        offsets.update(zip(columns, waves, strict=True))
+        for column, out in zip(columns, _OUT, strict=True):
+            gain, delay = _TAIL_BASE * (1 + out), round(out * _TAIL_LAG / stroke.step)
+            offsets[column] = _late(gain * (1 - out) * swing + gain * out * loose, delay)
     return offsets
+
+
+def _late(values: Floats, samples: int) -> Floats:
+    return np.concatenate([values[:1].repeat(samples), values])[: len(values)]
 
 
 TOOLS = {
@@ -147,8 +150,8 @@ def subject_of(layer: Layer, rig: Rig) -> Subject:
     """What a layer acts on in this animal, or an error that lists the valid choices."""
     require_known("tool", layer.tool, TOOLS)
     needs, found = TOOLS[layer.tool].needs, {"leg": -1, "joint": -1}
-    # The root carries travel, and is no part of the body.
-    joints = [name for index, name in enumerate(rig.skeleton.names) if index != rig.anatomy.root]
+    joints = list(rig.skeleton.names)
+    del joints[rig.anatomy.root]  # it carries travel, and is no part of the body
     for kind, name, valid in (("leg", layer.leg, LEG_NAMES), ("joint", layer.joint, joints)):
         if kind != needs:
             if name is not None:

@@ -3,14 +3,14 @@
 import math
 import threading
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.layers.clips import Clip, Layer, Place
+from purrform.layers.clips import Clip, Layer
 from purrform.layers.sampling import STEP, Track, play, settling
 from purrform.layers.tool import COLUMN, Subject, Tool
 from purrform.layers.tools import TOOLS, is_dormant, subject_of
@@ -49,8 +49,9 @@ class TimedClip:
     @cached_property
     def key(self) -> Hashable:
         """All that its track is made from, which leaves out its place."""
-        clip, subject = replace(self.clip, at=Place(), trim=self.clip.span), self.subject
-        return clip, self.tool, subject.body, subject.leg, subject.joint
+        settings = vars(self.clip) | {"at": None, "trim": self.clip.span}
+        subject = self.subject
+        return *settings.values(), self.tool, subject.body, subject.leg, subject.joint
 
     @property
     def step(self) -> float:
@@ -161,8 +162,6 @@ def doubts(
     for timed, track in zip(playing, tracks, strict=True):
         clip = f"The clip at {timed.start:.1f} s in {timed.layer.name!r}"
         weight, end = timed.layer.weight, timed.start + timed.clip.duration
-        rear = weight * track.values[:, track.columns == COLUMN.rear]
-        up = timed.start + np.flatnonzero(rear > _REARING) * timed.step
         resting: tuple[str, ...] = _STILLING.get(timed.tool.name, ())
         if timed.tool.name in _STILLING or timed.layer.leg is not None:
             resting += tuple(span.name for span in during(gaits, timed.start, end) if span.is_clip)
@@ -173,10 +172,14 @@ def doubts(
         elif name := mostly(gaits, timed.start, end, resting):
             held = "the trunk is held still" if timed.layer.leg is None else "the legs are in use"
             notes.append(f"{clip} does little or nothing: {held} in the {name}.")
-        elif (
-            len(up)
-            and not timed.clip.hold
-            and all(s.is_moving for s in during(gaits, *up[[0, -1]]))
-        ):
+        elif _rears_on_the_move(timed, track, gaits):
             notes.append(f"{clip} lifts the chest on the move. Only a standing animal rears.")
     return notes
+
+
+def _rears_on_the_move(timed: TimedClip, track: Track, gaits: Sequence[GaitSpan]) -> bool:
+    if timed.clip.hold or COLUMN.rear not in track.columns.tolist():
+        return False
+    rear = timed.layer.weight * track.values[:, track.columns == COLUMN.rear]
+    up = timed.start + np.flatnonzero(rear > _REARING) * timed.step
+    return bool(len(up)) and all(span.is_moving for span in during(gaits, *up[[0, -1]]))

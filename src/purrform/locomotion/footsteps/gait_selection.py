@@ -11,7 +11,7 @@ from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.filters import ease, runs, spread
 from purrform.locomotion.chunks import TICKS_PER_UNIT, blur, in_chunks, tick_times
-from purrform.locomotion.trajectory.root import Route
+from purrform.locomotion.trajectory.root import Route, batched
 from purrform.species.schema import MOODS, Gait, Pair, Species
 
 GALLOP = MOODS.index("gallop")  # its share in a gait's `mood`
@@ -51,13 +51,13 @@ def select_gaits(route: Route, species: Species) -> Ints:
     """Label each tick with a gait's index in the species, plus their count if it is mirrored."""
     names, has_lead = list(species.gaits), leading_gaits(species)
     ladder, count = {names.index(gait.name): gait for gait in species.ladder}, len(names)
+    # The median passes over a burst too short to change gait for.
+    speeds = ndimage.median_filter(route.speed, _BURST * TICKS_PER_UNIT, mode="nearest")
     labels, last = np.zeros(len(route.speed), np.intp), next(iter(ladder))
     seen = round(TICKS_PER_UNIT * (_SEEN + max(gait.sustain for gait in ladder.values())))
     for start, stop in pairwise(route.seams.tolist()):
         low = max(0, start - seen)
-        # The median passes over a burst too short to change gait for.
-        speed = route.speed[low : stop + seen]
-        speed = ndimage.median_filter(speed, _BURST * TICKS_PER_UNIT, mode="nearest")
+        speed = speeds[low : stop + seen]
         own, forced = labels[start:stop], route.forced[start:stop]
         own[:] = _by_speed(ladder, speed, slice(start - low, stop - low), last % count)
         np.copyto(own, forced, where=forced >= 0)
@@ -92,17 +92,25 @@ def _by_speed(ladder: dict[int, Gait], speed: Floats, own: slice, last: int) -> 
 
 
 def _hysteresis(speed: Floats, band: Pair, above: bool) -> Bools:
-    decided = np.where((speed < band[0]) | (speed > band[1]), np.arange(len(speed)), -1)
-    latest = np.maximum.accumulate(decided)
-    return np.where(latest < 0, above, speed[latest] > band[1])
+    """Whether the speed last left a band upwards. It starts `above`, or else below."""
+    found = np.zeros(len(speed), bool)
+    for first, stop in runs(speed >= band[0]).tolist():
+        is_over = speed[first:stop] > band[1]
+        if above and not first:
+            found[:stop] = True
+        elif is_over.any():
+            found[first + is_over.argmax() : stop] = True
+    return found
 
 
 def blend(body: BodyModel, route: Route, labels: Ints) -> Blend:
     """Cross-fade the labels into shares of each gait at each tick."""
     every = (*body.gaits, *map(Gait.mirrored, body.gaits))
     used = np.flatnonzero(np.bincount(labels))
-    each, margin = np.eye(len(every))[:, used], _BLEND_MARGIN * TICKS_PER_UNIT
-    shares = in_chunks(lambda w: blur(each.take(labels[w], 0), _BLEND_BLUR), route.seams, margin)
+    margin = _BLEND_MARGIN * TICKS_PER_UNIT
+    shares = in_chunks(
+        lambda w: blur((used[:, None] == labels[w]).T, _BLEND_BLUR), batched(route.seams), margin
+    )
     return Blend(tuple(every[label] for label in used), shares)
 
 
@@ -114,14 +122,17 @@ def rhythm(route: Route, blend: Blend, window: slice) -> tuple[Floats, Floats]:
     speed, times = spread(speed, _ANTICIPATION * TICKS_PER_UNIT), tick_times(window)
     ends, within = route.stands.ravel(), _BRISK_WITHIN[0]
     for end in ends[(ends > times[0] - within) & (ends < times[-1] + within)]:
-        speed = np.maximum(speed, _BRISK * ease(np.abs(times - end), *_BRISK_WITHIN))
+        near = slice(*times.searchsorted((end - within, end + within)))
+        brisk = _BRISK * ease(np.abs(times[near] - end), *_BRISK_WITHIN)
+        np.maximum(speed[near], brisk, out=speed[near])
     speed, now, stride = blur(speed, _RHYTHM_BLUR), blend[window], route.style[window].stride
     rate, duty = np.zeros((2, len(speed)))
     for gait, weight in zip(now.gaits, now.shares.T, strict=True):
-        if weight.any():
-            period = np.interp(speed, gait.speeds, gait.periods) * (1 + stride * gait.stride_range)
-            rate += weight / period
-            duty += weight * np.interp(speed, gait.speeds, gait.duties)
+        if len(used := (weight > 0).nonzero()[0]):
+            own = slice(used[0], used[-1] + 1)
+            period = np.interp(speed[own], gait.speeds, gait.periods)
+            rate[own] += weight[own] / (period * (1 + stride[own] * gait.stride_range))
+            duty[own] += weight[own] * np.interp(speed[own], gait.speeds, gait.duties)
     if sidling.max() > rate.min() * min(gait.sidestep for gait in now.gaits):
         sideways = spread(np.maximum(*sidling), _SIDLE_ANTICIPATION * TICKS_PER_UNIT)
         rate = np.maximum(rate, blur(sideways, _RHYTHM_BLUR) / now.of("sidestep"))

@@ -76,13 +76,16 @@ def schedule(
     kept: Floats | None = None,
 ) -> tuple[Swings, ...]:
     """`kept` carries on another plan's rhythm: a time for each leg to be in mid-swing, or NaN."""
-    legs: list[list[tuple[float, float, bool]]] = [[] for _ in range(4)]
+    legs: list[list[Floats]] = [[np.empty((0, 2))] for _ in range(4)]
+    flown: list[list[bool]] = [[] for _ in range(4)]
     for start, end in pairwise(_phase_resets(route, flights)):
         for leg, swings in enumerate(_run(footing, route, blend, start, end, kept)):
-            legs[leg] += [(lift, land, False) for lift, land in swings.tolist()]
+            legs[leg].append(swings)
+            flown[leg] += [False] * len(swings)
             if jump := end.flight:
-                legs[leg].append((jump.liftoff_times[leg], jump.touchdown_times[leg], True))
-    return tuple(_without_overlaps(np.array(rows, float).reshape(-1, 3)) for rows in legs)
+                legs[leg].append(np.array([[jump.liftoff_times[leg], jump.touchdown_times[leg]]]))
+                flown[leg].append(True)
+    return tuple(map(_without_overlaps, legs, flown))
 
 
 def _phase_resets(route: Route, flights: Sequence[TimedJump]) -> list[_Reset]:
@@ -106,11 +109,11 @@ def _run(
         max(0, int((start.leave - _MARGIN) * TICKS_PER_UNIT + 1e-6)),
         min(len(route.speed), int((end.arrive + _MARGIN) * TICKS_PER_UNIT + 1e-6)),
     )
-    times, stops = tick_times(window), end.kind == "stand"
+    times, now, stops = tick_times(window), blend[window], end.kind == "stand"
     rate, duty = _lively_rhythm(route, blend, window)
     rate = on_slopes(footing.body, route, window, rate)
     clock = rate.cumsum() / TICKS_PER_UNIT
-    cycles = (clock - blend[window].of("phases").T).T  # whole at mid-stance
+    cycles = (clock - now.of("phases").T).T  # whole at mid-stance
 
     def at(values: Floats, when: Floats) -> Floats:
         """Each leg's value at its own time."""
@@ -133,7 +136,10 @@ def _run(
     for reset, when, way in ((start, first, 1), (end, last, -1)):
         if reset.flight:
             pinned = np.interp(when, times, clock)[:, None]
-            cycles -= _wrapped(at(cycles, when)) * ease(clock, pinned + way * drift, pinned).T
+            edge = clock.searchsorted(pinned.max() + drift if way > 0 else pinned.min() - drift)
+            own = slice(edge) if way > 0 else slice(edge, None)
+            shares = ease(clock[own], pinned + way * drift, pinned)
+            cycles[own] -= _wrapped(at(cycles, when)) * shares.T
     latest = min(end.arrive + _SETTLING, end.leave - _LAST_MATCH) if stops else last
     low, high = times.searchsorted([first.max(), end.arrive + _SETTLING if stops else last.min()])
     if route.relief.stepped[window][low:high].any():
@@ -147,11 +153,11 @@ def _run(
         cycles += _match_phase(clock, np.interp(when, times, clock), wanted, legs, fixed)
     np.maximum.accumulate(cycles, axis=0, out=cycles)
 
-    lows = at(cycles, first + (_FIRST_STEP - _EARLY if start.kind == "stand" else 0))
-    highs, found = at(cycles, last + _MARGIN * stops), []
+    lows = at(cycles, first + (_FIRST_STEP - _EARLY if start.kind == "stand" else 0)).tolist()
+    highs, found = at(cycles, last + _MARGIN * stops).tolist(), []
     for leg in range(4):
-        middles = np.arange(math.ceil(lows[leg] - 0.5), math.ceil(highs[leg] - 0.5)) + 0.5
-        half = (1 - np.interp(middles, cycles[:, leg], leg_duty(blend[window], duty, leg))) / 2
+        middles = np.arange(math.ceil(lows[leg] - 0.5) + 0.5, math.ceil(highs[leg] - 0.5))
+        half = (1 - np.interp(middles, cycles[:, leg], leg_duty(now, duty, leg))) / 2
         swings = np.interp([middles - half, middles + half], cycles[:, leg], times).T
         found.append(_settle(route, leg, swings, start, end) if stops else swings)
     return found
@@ -173,7 +179,7 @@ def _lively_rhythm(route: Route, blend: Blend, window: slice) -> tuple[Floats, F
 
 
 def _wrapped(cycles: Floats) -> Floats:
-    return cycles - np.round(cycles)
+    return cycles - np.rint(cycles)
 
 
 def _match_phase(
@@ -222,15 +228,15 @@ def _settle(route: Route, leg: int, swings: Floats, start: _Reset, stand: _Reset
     """Keep stepping until the paw is where it will stand, if the stand lasts long enough."""
     covered = route.covered[:, girdle_of(leg)]
     since = start.flight.touchdown_times[leg] if start.flight else start.leave
-    landed = np.concatenate([[since], swings[:-1, 1]])[: len(swings)]
-    goal = lookup(covered, np.array([min(stand.arrive + _AT_REST, stand.leave) * TICKS_PER_UNIT]))
-    needed = goal - lookup(covered, landed * TICKS_PER_UNIT) > _SETTLED
+    rested = min(stand.arrive + _AT_REST, stand.leave)
+    reached = lookup(covered, np.concatenate([[rested, since], swings[:, 1]]) * TICKS_PER_UNIT)
+    needed: Bools = reached[0] - reached[1:-1] > _SETTLED
     return swings[needed & (swings[:, 1] < stand.leave - _LAST_LANDING)]
 
 
-def _without_overlaps(rows: Floats) -> Swings:
+def _without_overlaps(swings: Sequence[Floats], flown: Sequence[bool]) -> Swings:
     """Leave a stance between any two swings. A jump's times are fixed, so its neighbours yield."""
-    lifts, lands, flights = rows[:, 0].copy(), rows[:, 1].copy(), rows[:, 2] > 0
+    (lifts, lands), flights = np.concatenate(swings).T, np.array(flown, bool)
     np.minimum(lands[:-1], lifts[1:] - _SHORTEST_STANCE, out=lands[:-1], where=~flights[:-1])
     np.maximum(lifts[1:], lands[:-1] + _SHORTEST_STANCE, out=lifts[1:], where=~flights[1:])
     keep = flights | (lands - lifts > _SHORTEST_SWING)

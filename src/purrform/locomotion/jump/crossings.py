@@ -71,7 +71,8 @@ def find_crossings(
 ) -> list[Crossing]:
     """What must be jumped. `asked` are the distances of the jumps that the user wants."""
     rises = np.diff(heights)
-    edges = np.flatnonzero(np.abs(rises) > STEP_UP)
+    if not len(edges := np.flatnonzero(np.abs(rises) > STEP_UP)):
+        return []
     # Risers that are only just noticed still belong to a flight with those that are not.
     risers = np.flatnonzero(np.abs(rises) > STEP_UP / 2)
     edges = np.setdiff1d(edges, risers[in_flights(risers, rises[risers], ability.step)])

@@ -7,7 +7,7 @@ import numpy as np
 
 from purrform.body.bulk import Bulk
 from purrform.geometry.arrays import Bools, Floats
-from purrform.geometry.curves import ahead, lengths
+from purrform.geometry.curves import ahead, headings_along, lengths, rates
 from purrform.geometry.filters import SUPPORT, ease, runs, smooth, spread
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.trajectory.clearance import push_from_walls, room, tops_of
@@ -23,7 +23,7 @@ _GAIN = 0.65  # share of an overlap undone at once: under 1, so that points keep
 _SLANTS = 0.78, 0.95  # sines of the slants from which a ledge pushes at all, and in full
 _LOOKOUT = 1.3  # berths within which a first, coarse search looks for edges
 _ELBOW_ROOM = 0.3  # hip heights that a flank keeps from a wall, where there is room
-_ON_THE_WAY = np.linspace(0.125, 1, 8).tolist()  # the shares of a push at which walls are sought
+_ON_THE_WAY = np.linspace(0.125, 1, 8)  # the shares of a push at which walls are sought
 _EVERY, _SPARSE = 3, 5  # nodes between those that look for walls, and for the edges of a mesh
 _COARSE = 20  # nodes between the places of the first search for edges
 _KINK = 0.25  # hip heights off an even slope, which that search takes for an edge
@@ -34,14 +34,14 @@ _SWERVE = 1.6  # berths: the standard deviation of a detour along the line
 _DEAD_ON = 2 * NODE  # a line that misses a post's centre by less goes round to its left
 _ANGLES, _RADII = np.linspace(0, 2 * np.pi, 12, endpoint=False), np.linspace(0, 1, 13)
 WAYS = np.column_stack([np.sin(_ANGLES), np.cos(_ANGLES)])  # `ahead` would compile on import
-_STAR = WAYS[:6:2]  # with their opposites, these look all round
+_STAR, _ACROSS = WAYS[:6:2], np.linspace(-1, 1, 5)  # with their opposites, these look all round
 
 
 def berths(terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats) -> Floats:
     """The berth of each of some points, one node apart. It is 0 on open, level ground."""
     if terrain.is_bare(points[::10], _LANDING + 1):
         return np.zeros(len(points))
-    heading = np.unwrap(np.arctan2(*np.gradient(points, axis=0).T))
+    heading = headings_along(points)
     turn = spread(heading, _TURN_SPAN / NODE) + spread(-heading, _TURN_SPAN / NODE)
     crosses = _edges(terrain, bulk, points, levels) > bulk.jump.step
     wide = _TURNING + (_LANDING - _TURNING) * spread(1.0 * crosses, _LANDING_SPAN / NODE)
@@ -60,7 +60,7 @@ def _near_edges(terrain: Terrain, points: Floats, levels: Floats, berth: Floats)
     """Whether each point may have an edge in its berth. A slope, however steep, is no edge."""
     few = np.append(np.arange(0, len(points), _COARSE), len(points) - 1)
     reach = _LOOKOUT * berth[few] + _COARSE * NODE / 2
-    across = _around(terrain, points[few], levels[few], reach, _STAR, np.linspace(-1, 1, 5))
+    across = _around(terrain, points[few], levels[few], reach, _STAR, _ACROSS)
     is_broken = (np.abs(np.diff(across, 2)) > _KINK).any(axis=(1, 2))
     return np.asarray(np.interp(np.arange(len(points)), few, is_broken) > 0)
 
@@ -87,12 +87,10 @@ def keep_clear(
     if berth.any() and (push := _from_edges(terrain, bulk, points, levels, berth)).any():
         # No edge pushes the line into a wall, or through a thin one.
         own = np.flatnonzero(lengths(push) > NODE)
-        most = np.full(len(points), np.inf)
-        for share in _ON_THE_WAY[::-1]:
-            there = points[own] + share * push[own]
-            stopped = own[room(terrain, bulk, there, tops[own], bulk.flank) < bulk.flank]
-            most[stopped] = share - _ON_THE_WAY[0]
-        points = points + smooth(push * most.clip(0, 1)[:, None], _PUSH_BLUR / NODE)
+        there = points[own] + _ON_THE_WAY[:, None, None] * push[own]
+        is_open = room(terrain, bulk, there, tops[own], bulk.flank) >= bulk.flank
+        push[own] *= np.logical_and.accumulate(is_open).mean(axis=0)[:, None]
+        points = points + smooth(push, _PUSH_BLUR / NODE)
     push = push_from_walls(terrain, bulk, points[::_EVERY], tops[::_EVERY], reach)
     if not push.any():
         return points
@@ -118,7 +116,7 @@ def _from_edges(
     # A ledge that is met at a slant is jumped as it comes, unless the slant is a shallow one.
     crossing = spread(1.0 * (edges > STEP_UP), _TURNING / NODE) * ease(berth, _TURNING, _PASSING)
     if len(own := near[crossing[near] > 0]):
-        along = np.gradient(points, axis=0)[own]
+        along = rates(points)[own]
         left = along[:, ::-1] * (1, -1) / np.maximum(lengths(along), 1e-9)[:, None]
         aside = (push[own] * left).sum(axis=1)
         squarely = ease(np.abs(aside) / np.maximum(lengths(push[own]), 1e-9), *_SLANTS[::-1])

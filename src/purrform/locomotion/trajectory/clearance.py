@@ -20,6 +20,7 @@ _KNEE, _THINNEST_BAND = 0.45, 0.15  # the bottom of the band that walls are in, 
 BANK = 0.8  # the steepest rise over run beside a wide animal that is no wall
 _CLIMBING = 0.8  # beyond the nose, within which the line's own ground is no wall
 _PROBE = 0.04  # either side of a point, to find which way a wall is
+_PROBES = _PROBE * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
 _TAIL_SHARE = 0.5  # of the tail, which is kept clear; the solver bends the rest aside
 _EVERY = 3  # nodes between those that are looked at
 _HALVINGS = 6  # of the range in which a ceiling is sought
@@ -29,7 +30,7 @@ _EARLY, _DUCKING_BLUR = 0.5, 0.5  # before the nose, by when it has ducked; and 
 
 def tops_of(bulk: Bulk, levels: Floats, spacing: float) -> Floats:
     """The highest ground near each of some evenly spaced levels. A slope goes on past the ends."""
-    reach, rises = math.ceil((bulk.nose + _CLIMBING) / spacing), np.diff(levels)
+    reach, rises = math.ceil((bulk.nose + _CLIMBING) / spacing), levels[1:] - levels[:-1]
     rises[np.abs(rises) > bulk.jump.step] = 0.0
     before, after = levels[0] - rises[:reach].cumsum(), levels[-1] + rises[::-1][:reach].cumsum()
     tops = spread(np.concatenate([before[::-1], levels, after]), reach)
@@ -52,7 +53,7 @@ def room(
 
 def _away(terrain: Terrain, bulk: Bulk, points: Floats, tops: Floats, reach: float) -> Floats:
     """Unit vectors that lead from the nearest wall within `reach`, or 0 if none does."""
-    probes = points[:, None] + _PROBE * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
+    probes = points[:, None] + _PROBES
     around = room(terrain, bulk, probes, tops[:, None], reach + _PROBE)
     slope = around[:, :2] - around[:, 2:]
     return np.asarray(slope / np.maximum(lengths(slope), 1e-9)[:, None])
@@ -62,8 +63,8 @@ def push_from_walls(
     terrain: Terrain, bulk: Bulk, points: Floats, tops: Floats, berth: float
 ) -> Floats:
     """The move that takes each point `berth` from any wall, or midway between two."""
-    apart, moves = room(terrain, bulk, points, tops, berth), np.zeros_like(points)
-    if len(near := np.flatnonzero(apart < berth)):
+    apart, moves = room(terrain, bulk, points, tops, berth), np.zeros(points.shape)
+    if len(near := (apart < berth).nonzero()[0]):
         away, wanted = _away(terrain, bulk, points[near], tops[near], berth), berth - apart[near]
         then = room(terrain, bulk, points[near] + away * wanted[:, None], tops[near], berth)
         moves[near] = away * ((then + wanted - apart[near]) / 2).clip(0, wanted)[:, None]
@@ -72,7 +73,7 @@ def push_from_walls(
 
 def widened(moves: Floats, blur: float) -> Floats:
     """Rows of moves, smoothed over some rows with little loss of their size."""
-    return smooth(spread(moves.clip(0), blur) - spread((-moves).clip(0), blur), blur)
+    return smooth(spread(np.maximum(moves, 0), blur) - spread(np.maximum(-moves, 0), blur), blur)
 
 
 def reach_behind(bulk: Bulk) -> float:

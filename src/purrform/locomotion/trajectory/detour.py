@@ -6,7 +6,7 @@ import numpy as np
 
 from purrform.body.bulk import Bulk
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import arc_length, evenly, lengths, resample
+from purrform.geometry.curves import arc_length, evenly, lengths, spaced
 from purrform.geometry.filters import ease, smooth_pinned
 from purrform.locomotion.trajectory.clearance import (
     push_from_walls,
@@ -105,4 +105,4 @@ def rounded(terrain: Terrain, bulk: Bulk, places: Floats) -> Floats:
 
 def _spaced(places: Floats) -> Floats:
     along = arc_length(places[:, :2])
-    return resample(evenly(0, along[-1], math.ceil(along[-1] / SAMPLE) + 2), along, places)
+    return spaced(places, along, evenly(0, along[-1], math.ceil(along[-1] / SAMPLE) + 2))

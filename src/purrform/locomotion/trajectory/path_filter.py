@@ -14,16 +14,23 @@ import numpy as np
 
 from purrform.body.bulk import Bulk
 from purrform.geometry.arrays import Bools, Floats, Ints
-from purrform.geometry.curves import evenly, lengths, lookup, rates, sines_and_cosines, spaced
+from purrform.geometry.curves import (
+    evenly,
+    headings_along,
+    lengths,
+    lookup,
+    sines_and_cosines,
+    spaced,
+)
 from purrform.geometry.filters import ease, smooth, smooth_pinned, spread
-from purrform.geometry.vec_quat import clipped, interpolated, squared
+from purrform.geometry.vec_quat import clipped, interpolated
 from purrform.locomotion.chunks import NODE, in_chunks, split_long
 from purrform.locomotion.trajectory.avoidance import berths, go_round, has_walls, keep_clear
 from purrform.locomotion.trajectory.body_fit import fit_between_walls
 from purrform.locomotion.trajectory.clearance import ceilings_and_ducking
 from purrform.locomotion.trajectory.storeys import settle
 from purrform.locomotion.trajectory.way import Way
-from purrform.runtime.jit import strided
+from purrform.runtime.jit import lanes, strided
 from purrform.stage.terrain import Terrain
 
 _LOOK = 32.0  # time units of the curve that are seen on either side of a chunk
@@ -69,8 +76,7 @@ class Line:
 
     def level_at(self, *distances: float) -> Floats:
         """The level of the node nearest to each distance."""
-        nodes = np.rint(np.array(distances) / NODE).astype(int)
-        return np.asarray(self.levels[nodes.clip(0, len(self.levels) - 1)])
+        return self.levels.take([round(distance / NODE) for distance in distances], mode="clip")
 
     def reached(self, time: float) -> float:
         """How far along the wand was at one of its times."""
@@ -102,12 +108,12 @@ class Line:
 
 @strided("found")
 def _measure(points: Floats, headings: Floats, idle: Bools, found: Floats) -> None:
-    for cell in range(len(headings) - 1):
+    for cell in lanes(len(headings) - 1):
         x, z = points[cell + 1, 0] - points[cell, 0], points[cell + 1, 1] - points[cell, 1]
-        distance, turn = math.sqrt(x * x + z * z), abs(headings[cell + 1] - headings[cell])
+        distance, turn = np.sqrt(x * x + z * z), np.abs(headings[cell + 1] - headings[cell])
         found[0, cell], found[1, cell] = distance, turn
-        least = NODE if idle[cell + 1] else 1e-6
-        found[2, cell] = max(math.sqrt(squared(distance) + squared(TURN_RADIUS * turn)), least)
+        arc, least = TURN_RADIUS * turn, np.maximum(NODE * idle[cell + 1], 1e-6)
+        found[2, cell] = np.maximum(np.sqrt(distance * distance + arc * arc), least)
 
 
 def trace(
@@ -226,14 +232,16 @@ def _chunk(
     if arc[-1] < _NOWHERE or far - near < NODE:
         return np.empty((0, 6))
 
-    headings = np.arctan2(*rates(curve).T) + turned
-    headings[1:] -= math.tau * np.rint((headings[1:] - headings[:-1]) / math.tau).cumsum()
-    along = np.concatenate([[near], arc[(arc > near) & (arc < far)], [far]])
-    passed = np.interp(along, progress, clock).clip(0.0, end)
-    passed[0], passed[-1] = 0.0, end
-    shape = spaced(np.array([*curve.T, headings]).T, arc, along)
-    levels = np.zeros(len(along)) if levels is None else np.interp(along, arc, levels)
-    nodes = np.array([*shape.T, passed, np.interp(along, surging, clock), levels]).T
+    headings = headings_along(curve) + turned
+    inner = slice(arc.searchsorted(near, "right"), arc.searchsorted(far))
+    along = np.concatenate([[near], arc[inner], [far]])
+    rows = np.zeros((len(along) + 1, 6), order="F")  # its first row is for the `last`
+    nodes = rows[1:]
+    nodes[:, :3] = spaced(np.array([*curve.T, headings]).T, arc, along)
+    nodes[:, 3] = np.interp(along, progress, clock).clip(0.0, end)
+    nodes[0, 3], nodes[-1, 3], nodes[:, 4] = 0.0, end, np.interp(along, surging, clock)
+    if levels is not None:
+        nodes[:, 5] = np.interp(along, arc, levels)
     if last is not None:
         # Two windows filter their common part almost alike, and the difference fades out.
         gap = last[:2] - nodes[0, :2]
@@ -241,7 +249,7 @@ def _chunk(
         joining = slice(along.searchsorted(closed))
         nodes[joining, :2] += gap * ease(along[joining], closed, near)[:, None]
         nodes[:, 2] += math.tau * round((last[2] - nodes[0, 2]) / math.tau)
-        nodes = np.hstack([last[:, None], nodes.T]).T
+        rows[0], nodes = last, rows
     effort = _arc_length((nodes.T[:3] * _WEIGHTS).T)
     even = spaced(nodes, effort, _grid(effort[-1]))
     even[-1] = nodes[-1]
@@ -257,11 +265,15 @@ def _arc_length(points: Floats) -> Floats:
 
 @strided("along")
 def _add_up(points: Floats, along: Floats) -> None:
-    for row in range(1, len(points)):
-        square = 0.0
-        for axis in range(points.shape[1]):
-            square += squared(points[row, axis] - points[row - 1, axis])
-        along[row] = along[row - 1] + math.sqrt(square)
+    steps = along[1:]
+    for axis in range(points.shape[1]):
+        for row in lanes(len(steps)):
+            step = points[row + 1, axis] - points[row, axis]
+            steps[row] += step * step
+    total = 0.0
+    for row in range(len(steps)):
+        total += math.sqrt(steps[row])
+        steps[row] = total
 
 
 def _grid(length: float) -> Floats:
@@ -286,7 +298,7 @@ def _filter(
         if index == _FIRST_AVOIDING:
             curve = _unsway(curve)
         if levels is not None:
-            levels, berth = np.interp(grid, arc, levels), np.interp(grid, arc, berth)
+            levels, berth = spaced(np.array([levels, berth]).T, arc, grid).T
             if index == _FIRST_AVOIDING:
                 berth = berths(terrain, bulk, curve, levels)
             is_walled = is_walled if index else has_walls(terrain, bulk, curve, levels)
@@ -309,8 +321,8 @@ def _unsway(curve: Floats) -> Floats:
     coarse = 2 * coarse - smooth_pinned(coarse, sigma)  # so that circles do not shrink
     strays = spread(lengths(coarse - sparse), _SWAY_SPAN * sigma)
     share = smooth(ease(strays, _SWAY[1], _SWAY[0]), _SWAY_BLUR * sigma)
-    x, z, share = (np.interp(np.arange(len(curve)), few, own) for own in (*coarse.T, share))
-    return np.array([own + share * (to - own) for own, to in zip(curve.T, (x, z), strict=True)]).T
+    found = spaced(np.array([*coarse.T, share]).T, few, np.arange(float(len(curve))))
+    return curve + found[:, 2:] * (found[:, :2] - curve)
 
 
 def _polish(nodes: Floats) -> Floats:

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from scipy import ndimage
 
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.filters import ease, envelope, smooth, spread
@@ -39,9 +38,8 @@ class Relief(Channels):
 def relief_of(levels: Floats, arcs: Sequence[JumpArc]) -> Relief:
     """From the height of the ground at each node."""
     relief, rises = Relief.zeros(len(levels)), _walked(levels, arcs)
-    if rises.any():
-        relief.grade = smooth(rises, GRADE_BLUR / NODE) / NODE
-        is_riser = _risers(rises) > LEAST_RISER
+    relief.grade = smooth(rises, GRADE_BLUR / NODE) / NODE
+    if (is_riser := _risers(rises) > LEAST_RISER).any():
         relief.stepped = envelope(1.0 * is_riser, _STEPPED_WITHIN / NODE)
         edges = np.flatnonzero(is_riser)
         treads = [
@@ -70,11 +68,13 @@ def least_slowness(levels: Floats, arcs: Sequence[JumpArc]) -> Floats:
         return np.zeros(len(levels))
     relief = relief_of(levels, arcs)
     steep = np.abs(relief.grade)
+    slopes = ease(steep, *_SLOPE_GRADES) / _SLOPE_SPEED
+    if not relief.stepped.any():
+        return slopes
     high = spread(1.0 * (_risers(_walked(levels, arcs)) > STEP_UP), _SLOW_WITHIN / NODE)
     high = envelope(high, _SLOW_WITHIN / NODE)
     stairs = np.maximum(high, relief.stepped * ease(steep, *_STAIR_GRADES))
-    slopes = ease(steep, *_SLOPE_GRADES)
-    return np.asarray(np.maximum(stairs / _STAIR_SPEED, slopes / _SLOPE_SPEED))
+    return np.asarray(np.maximum(stairs / _STAIR_SPEED, slopes))
 
 
 def in_flights(edges: Ints, rises: Floats, highest: float) -> Bools:
@@ -102,5 +102,7 @@ def _walked(levels: Floats, arcs: Sequence[JumpArc]) -> Floats:
 
 
 def _risers(rises: Floats) -> Floats:
-    """The part of each rise that is no slope."""
-    return np.abs(rises - ndimage.median_filter(rises, 3, mode="nearest"))
+    """The part of each rise that is no slope: how far it is outside those on either side."""
+    found, before, own, after = np.zeros(len(rises)), rises[:-2], rises[1:-1], rises[2:]
+    found[1:-1] = np.abs(own - own.clip(np.minimum(before, after), np.maximum(before, after)))
+    return found

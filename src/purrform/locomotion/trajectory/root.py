@@ -10,9 +10,9 @@ import numpy as np
 from purrform.body.bulk import bulk_of
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats, Ints
-from purrform.geometry.curves import b_spline, lengths, lookup, rates, sines_and_cosines
+from purrform.geometry.curves import b_spline, lengths, lookup, rates
 from purrform.geometry.filters import saturate
-from purrform.geometry.vec_quat import PlanVector
+from purrform.geometry.vec_quat import PlanVector, sincos
 from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT, blur, in_chunks, split_long
 from purrform.locomotion.drift import Drift
 from purrform.locomotion.trajectory.clearance import stoop_of
@@ -22,9 +22,11 @@ from purrform.locomotion.trajectory.relief import Relief, relief_of
 from purrform.locomotion.trajectory.requests import Sliders, StyleTrack
 from purrform.locomotion.trajectory.timing import SpeedProfile
 from purrform.runtime.channels import Channel, Channels
+from purrform.runtime.jit import kernel, lanes
 from purrform.species.schema import TOP_SPEED
 
 _LONGEST_CHUNK, _MARGIN, _STYLE_MARGIN = (TICKS_PER_UNIT * units for units in (200, 6, 7))  # ticks
+_BATCH = 8  # chunks, whose rows still fit in the processor's cache
 _PLACE_BLUR, _BEND_BLUR, _ACCELERATION_BLUR, _STYLE_BLUR = 0.3, 0.25, 0.7, 1.5  # time units
 _WAY_BLUR = 0.6  # time units
 _GAZE, _GAZE_TIME = 1.7, 1.2  # the head looks ahead by these hip heights, plus these time units
@@ -83,7 +85,7 @@ def lay_route(
     forced = style_track.forced(timing.wand_times)
     ways = np.array([*(-1.0 if gait.backwards else 1.0 for gait in body.gaits), 1.0])[forced]
     rows = in_chunks(
-        lambda w: _chunk(line, timing.places[w], ways[w], body.span, bend), seams, _MARGIN
+        lambda w: _chunk(line, timing.places[w], ways[w], body.span, bend), batched(seams), _MARGIN
     )
     style = np.broadcast_to(style_track.sliders[0], (len(rows), Sliders.width))
     if (style_track.sliders != style_track.sliders[0]).any():
@@ -115,6 +117,11 @@ def lay_route(
     )
 
 
+def batched(seams: Ints) -> Ints:
+    """Fewer seams, for a filter whose result does not depend on them. It saves many small steps."""
+    return np.append(seams[:-1:_BATCH], seams[-1])
+
+
 def _levels(line: Line, places: Floats, half_spans: Floats) -> Floats:
     """The line's levels under the hips, the middle and the shoulders, (ticks, 3)."""
     if not line.levels.any():
@@ -138,24 +145,42 @@ def _chunk(line: Line, places: Floats, ways: Floats, span: float, half_bend: flo
     seen = slice(max(int(places[0]) - sight, 0), int(places[-1]) + sight)
     nodes = np.array([*line.points[seen].T, line.headings[seen]]).T
     places, rows = blur(places - seen.start, _PLACE_BLUR), _RouteRow.zeros(len(places))
-    rows.middle.x, rows.middle.z, rows.heading = b_spline(nodes, places).T
-    velocity, ends = rates(rows.middle.values, TICK), np.array([[-0.5], [0.5]]) * span
-    rows.speed = lengths(velocity)
-    rows.gaze = lookup(
-        nodes[:, 2], places + ways.clip(0) * (_GAZE + _GAZE_TIME * rows.speed) / NODE
-    )
-    rows.acceleration.values[:] = blur(_own_rates(velocity, rows.heading), _ACCELERATION_BLUR)
+    middle, heading, acceleration = rows.middle.values, rows.heading, rows.acceleration.values
+    middle[:, 0], middle[:, 1], heading[:] = b_spline(nodes, places).T
+    velocity = rates(middle, TICK)
+    rows.speed = speed = lengths(velocity)
+    _own_rates(velocity.T, heading, acceleration.T)
+    acceleration[:] = blur(acceleration, _ACCELERATION_BLUR)
     # Each girdle takes the line's heading at its own place, so hips follow the shoulders' track.
-    turns = lookup(nodes[:, 2], places + ways * ends / NODE) - rows.heading
-    bends = blur(saturate(turns, half_bend).T, _BEND_BLUR).T
-    arms = ends * sines_and_cosines(rows.heading + bends / 2)
-    rows.girdles.values[:] = (rows.middle.values.T[:, None] + arms).T
-    rows.girdle_headings = (rows.heading + bends).T
-    rows.velocities.values[:] = _own_rates(rows.girdles.values, rows.girdle_headings)
+    reach, gaze = ways * (span / 2 / NODE), np.maximum(ways, 0) * (_GAZE + _GAZE_TIME * speed)
+    headings = lookup(nodes[:, 2], places + np.array([-reach, reach, gaze / NODE]))
+    rows.gaze = headings[2]
+    bends = blur(saturate(headings[:2] - heading, half_bend).T, _BEND_BLUR)
+    points, turns, velocities = rows.girdles.values, rows.girdle_headings, rows.velocities.values
+    turns[:] = bends + heading[:, None]
+    for girdle, arm in enumerate((-span / 2, span / 2)):
+        _place_girdle(middle.T, heading, turns[:, girdle], arm, points[:, girdle].T)
+        _own_rates(points[:, girdle].T, turns[:, girdle], velocities[:, girdle].T)
     return rows.values
 
 
-def _own_rates(vectors: Floats, headings: Floats) -> Floats:
-    """How fast plan vectors (ticks, ..., 2) change, to the left and forward of their headings."""
-    (x, z), (sin, cos) = rates(vectors, TICK).T, sines_and_cosines(headings.T)
-    return np.array([x * cos - z * sin, z * cos + x * sin]).T
+@kernel
+def _place_girdle(middle: Floats, heading: Floats, own: Floats, arm: float, places: Floats) -> None:
+    """Its `arm` from the middle is the chord of the bend. Plan vectors are (2, ticks)."""
+    for tick in lanes(len(heading)):
+        sin, cos = sincos((heading[tick] + own[tick]) / 2)
+        places[0, tick], places[1, tick] = middle[0, tick] + arm * sin, middle[1, tick] + arm * cos
+
+
+@kernel
+def _own_rates(vectors: Floats, headings: Floats, found: Floats) -> None:
+    """How fast plan vectors (2, ticks) change, to the left and forward of their headings."""
+    for axis in range(2):
+        own, inner = vectors[axis], found[axis, 1:-1]
+        for tick in lanes(len(inner)):
+            inner[tick] = (own[tick + 2] - own[tick]) * (0.5 / TICK)
+        found[axis, 0], found[axis, -1] = (own[1] - own[0]) / TICK, (own[-1] - own[-2]) / TICK
+    xs, zs = found[0], found[1]
+    for tick in lanes(len(headings)):
+        x, z, (sin, cos) = xs[tick], zs[tick], sincos(headings[tick])
+        xs[tick], zs[tick] = x * cos - z * sin, z * cos + x * sin

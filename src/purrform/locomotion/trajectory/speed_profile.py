@@ -13,7 +13,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.filters import runs
-from purrform.geometry.vec_quat import clipped, squared
+from purrform.geometry.vec_quat import clipped
 from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT
 from purrform.locomotion.trajectory.jump_arc import JumpArc
 from purrform.locomotion.trajectory.path_filter import Line
@@ -28,7 +28,7 @@ from purrform.locomotion.trajectory.stops import (
     find_rests,
     queue,
 )
-from purrform.runtime.jit import strided
+from purrform.runtime.jit import lanes, strided
 from purrform.species.schema import TOP_SPEED
 
 _SPEED_UP, _BRAKE, _GRIP = 0.36, 0.42, 0.6  # accelerations, in g; the last is sideways
@@ -159,7 +159,7 @@ def time_chunk(pacing: Pacing, index: int, entry: float, stops: Stops) -> TimedC
     waits[added] = np.fmax(waits[added], 0.0)
 
     fastest = style_track.fastest(line.times[first + 1 : end + 1])
-    fastest = np.minimum(fastest, 1 / pacing.slowness[first:end].clip(1e-9))
+    fastest = np.minimum(fastest, 1 / np.maximum(pacing.slowness[first:end], 1e-9))
     if (ducking := line.ducking[first + 1 : end + 1]).any():
         fastest = np.minimum(fastest, 1 / np.interp(ducking, *_DUCKING))
     limit, flying = _speed_limits(effort, wanted, fastest, style_track.agility, near)
@@ -191,20 +191,33 @@ def _speed_limits(
 
     A row of `zones` is the ends of a jump's zone, its speed, and the distance to the next zone.
     """
-    distance, turn, effort = efforts
-    spin = agility * np.interp(distance / effort, _SPIN_SHARES, _SPIN)
-    least = np.maximum(distance / fastest, turn / spin)
-    least = np.maximum(least, np.sqrt(distance * turn / _GRIP))
-    slowness = np.maximum(np.maximum(wanted, least) / effort, 1 / TOP_SPEED)
-    slowness = np.concatenate([slowness[:1], slowness, slowness[-1:]])
-    limit = 2 / (slowness[:-1] + slowness[1:])
-
-    along, flying = np.arange(len(limit)) * NODE, np.zeros(len(limit))
+    limit = np.empty(len(wanted) + 1)
+    _limit_nodes(efforts, wanted, fastest, agility, limit)
+    along, flying = np.arange(float(len(limit))) * NODE, np.zeros(len(limit))
     for near, far, speed, gap in zones.tolist():
-        flying[(along >= near) & (along <= far)] = speed
-        between = limit[along.searchsorted(far, "right") : along.searchsorted(far + gap)]
+        first, stop = along.searchsorted(near), along.searchsorted(far, "right")
+        flying[first:stop] = speed
+        between = limit[stop : along.searchsorted(far + gap)]
         np.minimum(between, max(gap / _BETWEEN_JUMPS, _SLOWEST_BETWEEN_JUMPS), out=between)
     return np.where(flying > 0, flying, limit), flying
+
+
+@strided("limit")
+def _limit_nodes(
+    efforts: Floats, wanted: Floats, fastest: Floats, agility: float, limit: Floats
+) -> None:
+    """What the wand, the gait, the rate of turning and the grip allow."""
+    for cell in lanes(len(wanted)):
+        distance, turn, effort = efforts[0, cell], efforts[1, cell], efforts[2, cell]
+        moving = (distance / effort - _SPIN_SHARES[0]) / (_SPIN_SHARES[1] - _SPIN_SHARES[0])
+        spin = _SPIN[0] + (_SPIN[1] - _SPIN[0]) * np.minimum(np.maximum(moving, 0.0), 1.0)
+        least = np.maximum(distance / fastest[cell], turn / (agility * spin))
+        least = np.maximum(least, np.sqrt(distance * turn / _GRIP))
+        limit[cell] = np.maximum(np.maximum(wanted[cell], least) / effort, 1 / TOP_SPEED)
+    before = limit[0]  # so far, each cell's slowness
+    limit[-1] = limit[-2]
+    for node in range(len(limit)):
+        before, limit[node] = limit[node], 2 / (before + limit[node])
 
 
 def _speeds(
@@ -226,7 +239,7 @@ def _keep_reachable(speeds: Floats, effort: Floats) -> None:
     """Lower some speeds to what speeding up and braking allow."""
     square = np.inf
     for node in range(len(speeds)):
-        square = speeds[node] = min(squared(speeds[node]), square)
+        square = speeds[node] = min(speeds[node] * speeds[node], square)
         square += 2 * _SPEED_UP * effort[min(node, len(effort) - 1)]
     square = np.inf
     for node in range(len(speeds) - 1, -1, -1):

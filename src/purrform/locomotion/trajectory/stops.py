@@ -58,8 +58,9 @@ class StandingRoom:
 
     def nearest(self, nodes: Ints) -> Ints:
         low, high = self.ranges[self.middles.searchsorted(nodes)].T
-        after = self.halts.searchsorted(nodes).clip(1, len(self.halts) - 1)
-        return np.asarray(nodes.clip(low, high).clip(self.halts[after - 1], self.halts[after]))
+        before = self.halts[1:-1].searchsorted(nodes)
+        nodes = np.maximum(np.minimum(np.maximum(nodes, low), high), self.halts[before])
+        return np.asarray(np.minimum(nodes, self.halts[before + 1]))
 
     def stand_for(self, node: int, rests: Floats) -> int:
         """The node to stand at instead: never in a jump, nor a shuffle away from another stand."""

@@ -31,7 +31,9 @@ class SpeedProfile:
         """The same with a longer last stand. The new `seams` end at the new tick count."""
         more, stands = int(seams[-1] - self.seams[-1]), self.stands.copy()
         stands[-1, 1] += more * TICK
-        places, wand_times = (np.pad(a, (0, more), "edge") for a in (self.places, self.wand_times))
+        places, wand_times = (
+            np.append(a, a[-1:].repeat(more)) for a in (self.places, self.wand_times)
+        )
         return replace(self, places=places, wand_times=wand_times, seams=seams, stands=stands)
 
 

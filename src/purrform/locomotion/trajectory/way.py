@@ -265,6 +265,8 @@ def _survey(terrain: Terrain, bulk: Bulk, samples: Floats) -> int | None:
     tops, width = tops_of(bulk, levels[:edge], SAMPLE), _SQUEEZE * bulk.side
     for _ in range(_NUDGES):
         moves = push_from_walls(terrain, bulk, points, tops, bulk.side + SAMPLE / 2)
+        if not moves.any():
+            break
         points += moves
         samples[: len(points), _MOVED] += lengths(moves)
     # Where the curve passes through a wall, the samples on either side have moved apart.
