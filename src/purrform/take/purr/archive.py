@@ -147,7 +147,7 @@ def holds_take(path: Path) -> bool:
         return False
 
 
-class _Sipped(io.BufferedReader):
+class _BoundedReader(io.BufferedReader):
     """Refuses a huge read, which `zipfile` makes only for a huge directory."""
 
     def read(self, size: int | None = -1, /) -> bytes:
@@ -156,13 +156,13 @@ class _Sipped(io.BufferedReader):
         return super().read(size)
 
 
-def _open(path: Path) -> _Sipped:
+def _open(path: Path) -> _BoundedReader:
     try:
         if path.is_dir():
             raise PurrformError("This is a folder. If it is an unzipped take, zip it again.")
         if path.exists() and not path.is_file():
             raise PurrformError("This is not an ordinary file. Name a .purr.")
-        return _Sipped(io.FileIO(path))
+        return _BoundedReader(io.FileIO(path))
     except OSError as error:
         raise PurrformError(
             f"Cannot read it: {error.strerror}. Check the name and the folder."
