@@ -169,8 +169,11 @@ def ease(values: Floats, start: float | Floats = 0.0, end: float | Floats = 1.0)
 def saturate(values: Floats, limit: float) -> Floats:
     """Nearly `values` where they are small, and never beyond the limit either way."""
     # Shaped like a hyperbolic tangent, which would take a twentieth of all planning and posing.
-    squares = np.square(values / limit)
-    return np.asarray(values / np.sqrt(np.sqrt(1 + squares * (4 / 3 + squares))))
+    squares = np.square(values * (1 / limit))
+    fourth = squares + 4 / 3
+    fourth *= squares
+    fourth += 1
+    return np.asarray(values / np.sqrt(np.sqrt(fourth)))
 
 
 def middle_of(pairs: Floats) -> Floats:
@@ -189,6 +192,13 @@ def runs(mask: Bools) -> Ints:
 def lag(values: Floats, width: float) -> Floats:
     """A blur over the last `width` samples only, so that it can run on live input."""
     return weigh(values, _bell(math.ceil(width)), 0)
+
+
+def delayed(values: Floats, samples: int) -> Floats:
+    """Some samples later, with the first one held meanwhile."""
+    if not samples:
+        return values
+    return np.concatenate([values[:1].repeat(samples, axis=0), values])[: len(values)]
 
 
 @dataclass(frozen=True)
@@ -211,12 +221,12 @@ class Spring:
 
         It sees the target some samples `late`.
         """
-        return weigh(target, _impulse(self, step, memory, late), 0)
+        return delayed(weigh(target, _impulse(self, step, memory), 0), late)
 
 
 @cached_on_owner
-def _impulse(spring: Spring, step: float, memory: float, late: int) -> Floats:
+def _impulse(spring: Spring, step: float, memory: float) -> Floats:
     """The weight of each sample in the memory, the oldest first."""
     impulse = np.diff(spring.step(np.arange(0.0, memory, step)))
     impulse *= np.minimum(1.0, np.linspace(1 / _FORGETTING, 0.0, len(impulse)))
-    return np.pad(impulse[::-1] / impulse.sum(), (0, late))
+    return np.asarray(impulse[::-1] / impulse.sum())

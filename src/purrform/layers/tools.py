@@ -8,7 +8,7 @@ from purrform.body.model import measure
 from purrform.errors import PurrformError, require_known
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths
-from purrform.geometry.filters import Spring, ease, lag
+from purrform.geometry.filters import Spring, delayed, ease, lag
 from purrform.geometry.vec_quat import Point
 from purrform.layers.clips import Layer
 from purrform.layers.roles import joint_for, part_named
@@ -122,12 +122,8 @@ def _tail_wag(stroke: Stroke, subject: Subject) -> Offsets:
         loose = _TAIL_SPRING.follow(swing, stroke.step, _TAIL_MEMORY)
         for column, out in zip(columns, _OUT, strict=True):
             gain, delay = _TAIL_BASE * (1 + out), round(out * _TAIL_LAG / stroke.step)
-            offsets[column] = _late(gain * (1 - out) * swing + gain * out * loose, delay)
+            offsets[column] = delayed(gain * (1 - out) * swing + gain * out * loose, delay)
     return offsets
-
-
-def _late(values: Floats, samples: int) -> Floats:
-    return np.concatenate([values[:1].repeat(samples), values])[: len(values)]
 
 
 TOOLS = {
