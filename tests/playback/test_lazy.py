@@ -150,6 +150,13 @@ def test_an_edit_plans_only_the_body_that_is_posed_and_plays_no_clip_again(take,
     assert (len(bodies), len(rests), len(plays)) == (1, 0, 0)
 
 
+def test_an_acted_frame_plans_only_its_own_block_of_the_body(monkeypatch):
+    plan = purrform.plan(Take().with_path(winding(60)).with_layer("spine", hand(60), at=Place()))
+    bodies = counted(monkeypatch, whole_body, "plan_body")
+    plan.pose(45.0)
+    assert len(bodies) == 1
+
+
 def test_an_action_that_an_edit_leaves_alone_is_not_rested_again(take, monkeypatch):
     earlier = purrform.plan(take)
     earlier.pose(15.0)

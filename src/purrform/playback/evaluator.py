@@ -12,6 +12,7 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import b_spline
 from purrform.layers.clips import LONGEST
+from purrform.locomotion.posture.height_limits import MARGIN
 from purrform.playback.locomotion import LocomotionPlan, chunks_until, plan_locomotion
 from purrform.playback.mixer import SILENCE, Acting
 from purrform.playback.model_playback import Performance, overlaid, performances_in
@@ -113,9 +114,9 @@ class Evaluator:
         A run also stops at the end of a block, so that it can be solved while the next is planned.
         """
         ends = [
-            segment.start + (seam - _READ_AHEAD) * self.timeline.tick
+            segment.start + (seam - MARGIN - _READ_AHEAD) * self.timeline.tick
             for segment, part in zip(self.timeline.segments, self._locomotion.parts, strict=True)
-            for seam in part.reach_margin.seams[1:-1]
+            for seam in part.goals.seams[1:-1]
         ]
         gaps = np.flatnonzero(np.diff(rising) > _APART) + 1
         stops = rising.searchsorted([*self.cuts, *ends])

@@ -86,8 +86,10 @@ class SegmentPlan:
             return height_limits.reach_margins(actions.body, goals[window])
 
         margins = partial(with_margin, measure, ticks, height_limits.MARGIN)
-        # A block of margins ends early, so that it does not need the next block of goals.
-        seams = [0, *(seam - height_limits.MARGIN for seam in goals.seams[1:-1]), ticks]
+        # Rows of margins that need two blocks of goals are planned apart from those that need one.
+        edges = [seam - height_limits.MARGIN for seam in goals.seams[1:-1]]
+        edges += [min(seam + height_limits.MARGIN, ticks) for seam in plain.seams[1:-1]]
+        seams = sorted({0, *edges, ticks})
         self.goals, self.reach_margin = goals, LazyRows(seams, ReachMargin.width, margins)
 
     @cached_property
