@@ -33,6 +33,7 @@ from purrform.rig.skeleton import Anatomy, Eyelid, Leg, Skeleton
 from purrform.rig.skin import SkinnedMesh, SkinPoints, joint_nodes, read_meshes, sphere_directions
 
 _MAX_POINTS = 64  # in the hull of a sole
+_ROUNDING = 1e-12  # metres
 _PITCH_WEIGHT = 4.0  # a paw mostly rolls from heel to toe, so its side view matters most
 
 # Leg lengths from the origin within which a model is taken to be placed right; more if it is posed.
@@ -301,8 +302,9 @@ def _thin_hull(points: Floats) -> Floats:
     side_view = _PITCH_WEIGHT * np.stack([0 * pitch, np.cos(pitch), np.sin(pitch)], axis=1)
     directions = np.vstack([axes, side_view, sphere_directions(400)])
     corners = points[[(points @ direction).argmax() for direction in directions]]
-    reach = corners @ directions.T
-    chosen = list(range(len(axes)))
-    while len(chosen) < _MAX_POINTS:
-        chosen.append(int((reach.diagonal() - reach[chosen].max(0)).argmax()))
+    furthest, chosen = (corners * directions).sum(axis=1), list(range(len(axes)))
+    reached = (corners[chosen] @ directions.T).max(axis=0)
+    while len(chosen) < _MAX_POINTS and (short := furthest - reached).max() > _ROUNDING:
+        chosen.append(int(short.argmax()))
+        reached = np.maximum(reached, directions @ corners[chosen[-1]])
     return np.unique(corners[chosen], axis=0)

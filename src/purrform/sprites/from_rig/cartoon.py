@@ -92,7 +92,9 @@ class CartoonModel:
         return np.concatenate([_weights(part, chosen) for part in self.rig.parts])
 
     def _carried(self, *joints: int) -> Floats:
-        return self._weights(below for joint in joints for below in _below(self.rig, joint))
+        return self._weights(
+            below for joint in joints for below in self.rig.skeleton.subtree(joint)
+        )
 
     def _moved(self, by: Floats) -> Skin:
         ends = np.cumsum([len(part.positions) for part in self.rig.parts])
@@ -115,7 +117,9 @@ class CartoonModel:
         by, jaw = np.zeros_like(self._points), self.rig.anatomy.jaw
         if jaw is None:
             return by
-        tongue = np.concatenate([_red_on(part, _below(self.rig, jaw)) for part in self.rig.parts])
+        tongue = np.concatenate(
+            [_red_on(part, self.rig.skeleton.subtree(jaw)) for part in self.rig.parts]
+        )
         if tongue.any() and (length := np.ptp(self._points[tongue, 2])) > 0:
             x, _, z = (self._points[tongue] - self._points[tongue].mean(axis=0)).T
             along = (z - z.min()) / length
@@ -124,10 +128,6 @@ class CartoonModel:
             by[tongue, 1] = 1.5 * thick - 0.45 * _TONGUE * along**3
             by[tongue, 2] = 0.8 * _TONGUE * along + 1.5 * thick * along
         return by
-
-
-def _below(rig: Rig, joint: int) -> range:
-    return range(joint, measure(rig).solver_rig.ends[joint])
 
 
 def _weights(part: Part, joints: Iterable[int]) -> Floats:
@@ -143,7 +143,7 @@ def _pieces(part: Part) -> Ints:
     return np.asarray(connected_components(sparse.coo_array(links, (count, count)))[1][welded])
 
 
-def _red_on(part: Part, joints: range) -> Bools:
+def _red_on(part: Part, joints: list[int]) -> Bools:
     """The vertices of the loose red pieces that move with some joints."""
     on = _weights(part, joints) > 0.9
     if not on.any():
@@ -168,7 +168,7 @@ def _without_hairs(part: Part, size: float) -> Part | None:
 
 
 def _large_headed(rig: Rig) -> Rig:
-    joints, rest = _below(rig, rig.anatomy.head), rig.skeleton.rest.copy()
+    joints, rest = rig.skeleton.subtree(rig.anatomy.head), rig.skeleton.rest.copy()
     pivot = rest[rig.anatomy.head].copy()
     gain = np.interp(np.ptp(measure(rig).proportions.face[:, 0]), _FACES, (_HEAD - 1, 0.0))
     rest[joints] += gain * (rest[joints] - pivot)
