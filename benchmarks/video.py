@@ -18,6 +18,7 @@ from purrform.stage.stage import STAGES
 
 FRAMES = 96
 LEAST_FPS = 12
+MOST_TIME = 2  # times that of the peer
 MOST_GROWTH = 1.1  # of memory, with ten times the frames
 
 
@@ -31,7 +32,7 @@ def encode(frames: list[av.VideoFrame], path: Path) -> None:
 def speed(curve: str, stage: str, folder: Path) -> Result:
     take = purrform.Take(stage=STAGES[stage]).with_path(purrform.read_curve(curve))
     plan, path = purrform.plan(take), folder / "film.mp4"
-    purrform.write(plan, path, fps=1, span=(0, 1))  # loads the solver and the shaders
+    purrform.write(plan, path, fps=1)  # loads the solver, and the shaders of every view
     # The frames are spread over the take, since some views cost more than others.
     wall, processor = timed(partial(purrform.write, plan, path, fps=FRAMES / plan.duration))
     with av.open(str(path)) as film:
@@ -41,9 +42,9 @@ def speed(curve: str, stage: str, folder: Path) -> Result:
     print(f"{stage}: {FRAMES / wall:.1f} fps, {1000 * processor / FRAMES:.0f} ms of processor each")
     return Result(
         f"720p video, {stage} stage",
-        f"at least {LEAST_FPS} fps",
+        f"{LEAST_FPS} fps, and {MOST_TIME} x encoding",
         f"{FRAMES / wall:.1f} fps",
-        FRAMES / wall >= LEAST_FPS,
+        FRAMES / wall >= LEAST_FPS and processor <= MOST_TIME * peer,
         f"{processor / peer:.1f} x the time of encoding alone",
     )
 

@@ -11,6 +11,7 @@ from purrform.render.renderer import Renderer
 from purrform.render.simplify import collapse, simplified
 
 SIDE = 21
+FREE = np.ones(SIDE * SIDE, bool)
 
 
 def sheet():
@@ -28,7 +29,7 @@ def areas(vertices, triangles):
 
 def test_a_flat_sheet_keeps_its_border_and_is_covered_once():
     triangles, vertices = sheet()
-    fewer = collapse(triangles, vertices, longest=12)
+    fewer = collapse(triangles, vertices, FREE, longest=12)
     assert len(fewer) < len(triangles) / 3
     assert areas(vertices, fewer).min() > 0
     assert areas(vertices, fewer).sum() == pytest.approx(40 * 40)
@@ -42,13 +43,15 @@ def test_a_small_feature_stays(column):
     triangles, vertices = sheet()
     middle = len(vertices) // 2
     vertices[middle, column] = 8
-    assert middle in collapse(triangles, vertices, longest=12)
+    assert middle in collapse(triangles, vertices, FREE, longest=12)
 
 
 def test_triangles_that_share_no_vertices_all_stay():
     triangles, vertices = sheet()
     apart = np.arange(triangles.size).reshape(-1, 3)
-    assert np.array_equal(collapse(apart, vertices[triangles.ravel()], longest=12), apart)
+    assert np.array_equal(
+        collapse(apart, vertices[triangles.ravel()], FREE[triangles.ravel()], longest=12), apart
+    )
 
 
 def test_the_cat_looks_the_same_with_far_fewer_triangles():
@@ -64,6 +67,15 @@ def test_the_cat_looks_the_same_with_far_fewer_triangles():
     errors = abs(pictures[0] - pictures[1]).max(axis=2)
     assert errors.mean() < 1
     assert (errors > 40).mean() < 0.002
+
+
+def test_the_eyelids_and_the_jaw_keep_every_vertex():
+    def moving(rig):
+        joints = np.flatnonzero(rig.skeleton.parents == rig.anatomy.head)
+        return sum(np.isin(part.owners, joints).sum() for part in rig.parts)
+
+    cat = purrform.load_rig()
+    assert moving(simplified(cat, 80)) == moving(cat) > 100
 
 
 def test_a_part_far_smaller_than_a_pixel_can_still_be_drawn():

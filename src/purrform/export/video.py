@@ -23,6 +23,7 @@ GIF_DEFAULTS = (25.0, (640, 360))
 CHUNK = 120  # frames posed at once
 PALETTE_FRAMES = 12
 _HIP_SHARE = 1 / 3  # of the picture's shorter side that a hip height takes in a close view
+_LEAST_DETAIL = 720  # pixels; a smaller picture is drawn large and then reduced
 
 
 def write_video(
@@ -44,7 +45,7 @@ def write_video(
     check_size(size)
     size, notes = (size, gif_notes(fps)) if is_gif else even_size(size)
     camera = FollowCamera(plan, size[0] / size[1])
-    rig = simplified(plan.rig, _HIP_SHARE * min(size))
+    rig = simplified(plan.rig, _HIP_SHARE * max(min(size), _LEAST_DETAIL))
     with Renderer(rig, plan.stage, size, grain=not is_gif) as renderer:
         frames = partial(_frames, plan, renderer.draw if is_gif else renderer.draw_padded, camera)
         if is_gif:

@@ -33,15 +33,19 @@ def simplified(rig: Rig, scale: float) -> Rig:
     ).world()
     # Where the skin bends, its vertices matter even if it is flat at rest.
     bent = Skin(rig).pose(joints / rig.hip_height, turns)[0] * scale
+    # Eyelids and lips meet exactly, and the least gap between them would show.
+    in_face = np.zeros(len(rig.skeleton.rest), bool)
+    for joint, parent in enumerate(rig.skeleton.parents[1:], 1):
+        in_face[joint] = parent == rig.anatomy.head or in_face[parent]
     ends = np.cumsum([len(part.positions) for part in rig.parts])
     parts = [
-        _simplified_part(part, own, scale / rig.hip_height, FINE * scale)
+        _simplified_part(part, own, in_face, scale / rig.hip_height, FINE * scale)
         for part, own in zip(rig.parts, np.split(bent, ends[:-1]), strict=True)
     ]
     return replace(rig, parts=tuple(parts))
 
 
-def _simplified_part(part: Part, bent: Floats, scale: float, longest: float) -> Part:
+def _simplified_part(part: Part, bent: Floats, fixed: Bools, scale: float, longest: float) -> Part:
     points, others = part.positions * scale, [_BENT * bent, _NORMALS * part.normals]
     if part.uvs is not None:
         edges = (np.diff(each[part.triangles[:, :2]], axis=1) for each in (points, part.uvs))
@@ -49,20 +53,21 @@ def _simplified_part(part: Part, bent: Floats, scale: float, longest: float) -> 
         others.append(part.uvs * (_TEXELS * across / mapped if mapped else 0.0))
     if part.colours is not None:
         others.append(_COLOURS * part.colours)
-    triangles = collapse(part.triangles, np.hstack([points, *others], dtype="f4"), longest)
+    free = ~(fixed[part.joints] & (part.weights > 0)).any(axis=1)
+    triangles = collapse(part.triangles, np.hstack([points, *others], dtype="f4"), free, longest)
     kept, numbers = np.unique(triangles, return_inverse=True)
     return part.select(kept, numbers.reshape(-1, 3))
 
 
-def collapse(triangles: Ints, vertices: Floats, longest: float) -> Ints:
+def collapse(triangles: Ints, vertices: Floats, free: Bools, longest: float) -> Ints:
     """Fewer triangles, between some of the same vertices, and none made longer than `longest`.
 
-    `vertices` are x, y and z and then whatever else is interpolated, all in pixels. Those on a
-    border or a seam stay.
+    `vertices` are x, y and z and then whatever else is interpolated, all in pixels. Only those
+    that are `free` may go, and none on a border or a seam.
     """
     count, dice = len(vertices), np.random.default_rng(0)
     triangles, columns = triangles.astype(np.int64), np.ascontiguousarray(vertices.T)
-    free, errors = ~_on_borders(triangles, count), np.zeros(count)
+    free, errors = free & ~_on_borders(triangles, count), np.zeros(count)
     while True:
         # Each corner of each triangle: its vertex, and the next two.
         own, second, third = (np.roll(triangles, -n, axis=1).ravel() for n in range(3))
