@@ -218,7 +218,7 @@ def test_a_sit_beside_a_jump_keeps_its_side_and_its_spot(gap, speed):
     assert Measured(played).faults() == {}
 
 
-@pytest.mark.parametrize("at", [2.0, 30.0])
+@pytest.mark.parametrize("at", [1.6, 2.0, 2.1, 2.5, 30.0])
 def test_a_jump_in_a_stand_is_made_on_the_spot_between_what_is_there(at):
     take = walk(6).with_action("sit", at, 2.0).with_action("lie", at + 2.4, 2.0)
     take = take.with_pause(at + 4.5, 3).with_action("stretch", at + 7.0, 3.0)

@@ -166,7 +166,8 @@ def _on_the_spot(
     """Jump straight up wherever the wand is at rest. Gives the numbers of the other requests."""
     others = []
     for index, request in sorted(enumerate(requests), key=lambda each: each[1].time):
-        node = max(min(int(line.times.searchsorted(request.time)), len(line.times) - 1), 1)
+        # A jump in a stand has the very time of its node, and follows that however it is rounded.
+        node = max(min(int(line.times.searchsorted(request.time + 1e-9)), len(line.times) - 1), 1)
         since, beyond = request.time - line.times[max(node - _SPOT, 0)], node + _SPOT
         until = line.times[beyond] - request.time if beyond < len(line.times) else math.inf
         resting = (node <= _SPOT or since > _RESTING[0]) and until > _RESTING[1]
