@@ -53,7 +53,7 @@ def _simplified_part(part: Part, bent: Floats, fixed: Bools, scale: float, longe
         others.append(part.uvs * (_TEXELS * across / mapped if mapped else 0.0))
     if part.colours is not None:
         others.append(_COLOURS * part.colours)
-    free = ~(fixed[part.joints] & (part.weights > 0)).any(axis=1)
+    free = np.asarray(~(fixed[part.joints] & (part.weights > 0)).any(axis=1))
     triangles = collapse(part.triangles, np.hstack([points, *others], dtype="f4"), free, longest)
     kept, numbers = np.unique(triangles, return_inverse=True)
     return part.select(kept, numbers.reshape(-1, 3))
