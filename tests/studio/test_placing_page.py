@@ -267,8 +267,13 @@ def test_a_look_is_aimed_and_timed_and_the_take_opens_and_closes_moving(person_w
     stage = Stage([Block(-1, 3, 1, 1, 0.3)], Stage.playroom().post)
     me = person_with(purrform.Take(stage=stage).with_path(straight(8)))
     page = me.page
+    at_the_playhead = me.button("Look at…", within="Add at the playhead")
+    expect(at_the_playhead).to_be_hidden()  # until the take has a mark or a look
+    choose_spot(me, 6.0)
+    add(me, "Be here at…")
+    rewind(me)
     page.keyboard.press("Shift+ArrowRight")
-    me.changes(me.button("Look at…", within="Add at the playhead").click)
+    me.changes(at_the_playhead.click)
     assert (look()["start"], look()["end"]) == pytest.approx((1, 3), abs=0.01)
     expect(page.get_by_role("img", name="The look's target")).to_have_text("Bird")
     rewind(me)
@@ -291,9 +296,12 @@ def test_a_look_is_aimed_and_timed_and_the_take_opens_and_closes_moving(person_w
     assert np.linalg.norm(np.subtract(look()["position"], raised)) > 0.1
     me.changes(me.button("Delete").click)
     assert me.state["looks"] == []
+    me.button("Mark 1").click()
+    me.changes(me.button("Delete").click)
 
     assert max(end_speeds()) < 0.1
     me.button("Path 1").click()
+    page.get_by_text("Fine-tune").click()
     for name in ("Start moving", "End moving"):
         me.changes(page.get_by_label(name).click)
         expect(page.get_by_label(name)).to_be_checked()

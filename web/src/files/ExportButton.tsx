@@ -8,7 +8,7 @@ import { activityColour } from "../state/gaits";
 import { time } from "../state/playback";
 import { selection } from "../state/selection";
 import { state } from "../state/store";
-import { Button, Checkbox, ChoiceField } from "../ui/controls";
+import { Button, Checkbox, ChoiceField, ProgressBar } from "../ui/controls";
 import { Dialog, DialogButtons } from "../ui/Dialog";
 import { EXPORT, Icon, TICK, WARNING } from "../ui/icons";
 import { Note, type Option } from "../ui/messages";
@@ -215,12 +215,7 @@ function Progress({ work }: { work: ExportStatus }) {
     <>
       <div class="dialog-text export-progress">
         <strong>{work.file}</strong>
-        <progress
-          class="progress"
-          aria-label="Export progress"
-          {...(going && { value: progress })}
-          key={going}
-        />
+        <ProgressBar label="Export progress" share={progress} />
         <p class="soft">
           {going ? percent(work) : "Getting ready…"}
           {left

@@ -87,7 +87,6 @@ function NameDialog({ name: suggested, serial, answer }: Extract<Prompt, { kind:
           type="text"
           aria-label="Name"
           aria-invalid={!!refusal}
-          placeholder="Morning prowl"
           autocomplete="off"
           maxLength={200}
           value={name}

@@ -82,6 +82,27 @@ export async function loadAnimalFiles(picked: Picked, model = ""): Promise<void>
   }
 }
 
+async function changeClips(url: string, init: RequestInit): Promise<Recast | null> {
+  const { outcome } = await inTurn(() => attempt("Reading the animations…", url, init));
+  if (outcome?.key) play(0);
+  return outcome;
+}
+
+/** Turns the model's own animations on, or all animations off. */
+export function switchClips(use: "own" | "none"): void {
+  changeClips(address("/api/animal/clips", { use }), { method: "POST" });
+}
+
+/** Takes the animations from other files. */
+export async function borrowClips(picked: Picked, model = ""): Promise<void> {
+  modelChoice.value = null;
+  const query = { model, name: picked.name || "Animations", clips: "" };
+  const outcome = await changeClips(...uploadRequest("/api/animal/files", picked, query));
+  if (outcome?.models?.length) {
+    modelChoice.value = { models: outcome.models, load: (name) => borrowClips(picked, name) };
+  }
+}
+
 type Change = AnimalOrder["change"];
 
 const QUESTIONS = {

@@ -43,7 +43,7 @@ export function takeName(): string {
 }
 
 /** Resolves to whether the take was saved. */
-export async function saveAs(name = file.value?.name ?? ""): Promise<boolean> {
+export async function saveAs(name = file.value?.name ?? "My take"): Promise<boolean> {
   await settled();
   const serial = file.value?.serial;
   if (serial === undefined) return false;

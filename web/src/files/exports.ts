@@ -38,6 +38,15 @@ export const FORMATS: [Format, ...Format[]] = [
   { format: "mp4", name: "MP4 video", purpose: "Plays anywhere", icon: FILM, ...VIDEO },
   { format: "webm", name: "WebM video", purpose: "For web pages", icon: GLOBE, ...VIDEO },
   {
+    format: "gif",
+    name: "GIF",
+    purpose: "Loops in chats and slides",
+    icon: REPEAT,
+    height: { options: [180, 270, 360], usual: 270 },
+    fps: { options: [10, 20, 25], usual: 20 },
+  },
+  { format: "png", name: "PNG strip", purpose: "Poses and footfalls at a glance", icon: STRIP },
+  {
     format: "glb",
     name: "GLB model",
     purpose: "For Godot, Blender and the web",
@@ -60,16 +69,7 @@ export const FORMATS: [Format, ...Format[]] = [
     ...CLIPS,
   },
   { format: "bvh", name: "BVH motion", purpose: "Just the moving skeleton", icon: JOINTS, ...KEYS },
-  {
-    format: "gif",
-    name: "GIF",
-    purpose: "Loops in chats and slides",
-    icon: REPEAT,
-    height: { options: [180, 270, 360], usual: 270 },
-    fps: { options: [10, 20, 25], usual: 20 },
-  },
   { format: "purr", name: "Purrform take", purpose: "A copy that can be edited", icon: TAKE },
-  { format: "png", name: "PNG strip", purpose: "Poses and footfalls at a glance", icon: STRIP },
 ];
 
 export function sizeOf(height: number): [number, number] {

@@ -4,14 +4,16 @@ import { useEffect, useRef } from "preact/hooks";
 import type { Point } from "../lib/math";
 import type { Vec3 } from "../net/protocol";
 import { isAtEnd, pause, playing, seek, time } from "../state/playback";
+import { select } from "../state/selection";
 import { mode, recording, state } from "../state/store";
+import { phase } from "../tools/layers/recorder";
 import { chooseMode } from "../tools/Toolbar";
 import { Button } from "../ui/controls";
 import { CLOSE, Icon, TICK } from "../ui/icons";
 import { uiScale } from "../ui/size";
 import { Pin } from "../viewport/Pin";
 import { view } from "../viewport/view";
-import { LESSONS, type Lesson, NO_BIRD, type Over, type Task } from "./lessons/course";
+import { LESSONS, type Lesson, NO_BIRD, ON_A_GROUND, type Over, type Task } from "./lessons/course";
 import {
   close,
   goalOf,
@@ -56,6 +58,7 @@ function Card({ number }: { number: number }) {
   const done = isDone(lesson);
   const card = useAvoidBird(lesson.tasks.some((task) => task.marked));
   useEffect(() => {
+    select(null); // or the last lesson's panel and menu would lie over this one's floor
     if (needsDrawing(lesson) && mode.value !== "draw" && !recording.value) chooseMode("draw");
   }, [lesson]);
   const order = LESSONS.map((_, step) => (number + 1 + step) % LESSONS.length).slice(0, -1);
@@ -161,19 +164,27 @@ const LEAD_IN = 0.6; // seconds before a span from which a recording will reach 
 function Guidance({ task }: { task: Task }) {
   const span = goalOf(task)?.span;
   const spot = task.marked && !span && goals.value?.find((goal) => goal.spot)?.spot;
+  const isLed = useRef(false);
   let words = task.over && !span ? task.over.missing : task.how;
-  if (task.marked && !state.value?.post) words = NO_BIRD;
+  if (task.marked && !state.value?.post) words = state.value?.ground ? ON_A_GROUND : NO_BIRD;
   return (
     <div class="lesson-how">
       <p>{words.split("*").map((part, index) => (index % 2 ? <b key={part}>{part}</b> : part))}</p>
-      {task.over && span && <Cue key={`${task.goal} ${span}`} over={task.over} span={span} />}
+      {task.over && span && <Cue key={`${span}`} over={task.over} {...{ span, isLed }} />}
       {spot && <Marker at={spot} />}
     </div>
   );
 }
 
-/** A button that moves the playhead to the task's span, shown while it is paused elsewhere. */
-function Cue({ over, span: [start, end] }: { over: Over; span: [number, number] }) {
+interface CueProps {
+  over: Over;
+  span: [number, number];
+  /** Whether the playhead has been put in place once. From then on it is left to the user. */
+  isLed: { current: boolean };
+}
+
+/** Moves the playhead to the task's span when acting begins, and later offers a button for that. */
+function Cue({ over, span: [start, end], isLed }: CueProps) {
   const astray = useComputed(() => {
     if (playing.value || recording.value || (over.startsOver && isAtEnd())) return false;
     // A span that reaches the take's end has no limit, since acting lengthens the take.
@@ -184,6 +195,12 @@ function Cue({ over, span: [start, end] }: { over: Over; span: [number, number] 
     pause();
     seek(start);
   };
+  const isReady = mode.value === "act" && phase.value === "trying" && !playing.value;
+  useEffect(() => {
+    if (!isReady || isLed.current) return;
+    isLed.current = true;
+    if (astray.value) go();
+  }, [isReady]);
   return astray.value ? <Button label={over.go} look="plain" onClick={go} /> : null;
 }
 

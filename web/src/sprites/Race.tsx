@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { type Picked, request, uploadRequest } from "../net/http";
 import type { RaceNote, RaceOrder, RaceOutcome } from "../net/protocol";
-import { Button } from "../ui/controls";
+import { Button, ProgressBar } from "../ui/controls";
 import { Dialog, DropArea } from "../ui/Dialog";
 import { pick } from "../ui/filePicker";
 import { CLOSE, FLAG, OPEN, UPLOAD } from "../ui/icons";
@@ -116,7 +116,7 @@ export function Race({ close }: { close: () => void }) {
       </DropArea>
       {!isEmpty && <Roster />}
       {working.value ? (
-        <progress aria-label="Working" />
+        <ProgressBar label="Working" />
       ) : (
         outcome.value && <Result {...outcome.value} />
       )}

@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { holdsModel, loadAnimalFiles } from "../files/animalModel";
 import { capitalise } from "../lib/format";
 import { showToast } from "../lib/toasts";
-import { Button, Choice } from "../ui/controls";
+import { Button, Choice, ProgressBar } from "../ui/controls";
 import { dropped } from "../ui/filePicker";
 import { EXPORT, NOW, PAUSE_THIN, PLAY_LARGE } from "../ui/icons";
 import { Toast } from "../ui/messages";
@@ -110,7 +110,7 @@ function LoadStatus() {
     return (
       <div class="sprites-notice card" role="status">
         <h2>{drawn === null ? "Fetching the poses…" : "Drawing the animal…"}</h2>
-        <progress aria-label="Progress" {...(drawn ? { value: drawn } : {})} />
+        <ProgressBar label="Progress" share={drawn || null} />
       </div>
     );
   }

@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { hideToast, toast } from "../lib/toasts";
 import type { Picked } from "../net/http";
 import type { GameSheetOrder } from "../net/protocol";
-import { Button, Checkbox, ChoiceField } from "../ui/controls";
+import { Button, Checkbox, ChoiceField, ProgressBar } from "../ui/controls";
 import { Dialog, DialogButtons, DropArea } from "../ui/Dialog";
 import { PICTURES, pick } from "../ui/filePicker";
 import { EXPORT, GRID, OPEN, UPLOAD } from "../ui/icons";
@@ -65,7 +65,7 @@ function Outcome() {
   useEffect(() => toast.subscribe((told) => told?.kind === "problem" && setProblem(told.text)), []);
   useEffect(() => working.subscribe((busy) => busy && setProblem("")), []);
   if (working.value) {
-    return <progress aria-label="Working" {...(progress.value ? { value: progress.value } : {})} />;
+    return <ProgressBar label="Working" share={progress.value || null} />;
   }
   return problem ? (
     <p class="sprites-problem" role="alert">

@@ -18,6 +18,12 @@ const FLAG_WIDTH = 80; // px; nearer than this to the right edge, a flag flies t
 const [COARSE, FINE] = [0.05, 0.01]; // seconds to which a dragged flag is rounded
 const SHORTEST = 0.2; // seconds of a look
 
+/** The first mark or look is added from a path's menu, so only a take with no path needs the row. */
+export function hasCueRow({ marks, looks, paths, layers, actions }: State): boolean {
+  const standsStill = !paths.length && layers.length + actions.length > 0;
+  return standsStill || marks.length + looks.length > 0;
+}
+
 export function CueButtons() {
   return (
     <fieldset class="cue-buttons" aria-label="Add at the playhead" disabled={isLocked.value}>

@@ -8,7 +8,7 @@ import { Button } from "../ui/controls";
 import { ENLARGE, FOLD, ZOOM_IN, ZOOM_OUT } from "../ui/icons";
 import { drag } from "../ui/pointer";
 import { useResize } from "../ui/size";
-import { CueButtons, Flags, Looks } from "./Cues";
+import { CueButtons, Flags, hasCueRow, Looks } from "./Cues";
 import { GaitLane } from "./GaitLane";
 import { Layers, rowHeight } from "./Layers";
 import * as scale from "./scale";
@@ -113,20 +113,22 @@ export function Timeline() {
   const take = state.value;
   const live = recording.value !== null;
   const blank = !take || (isEmpty.value && !live);
+  const cued = !blank && hasCueRow(take);
+  const looks = [SIZES[size.value], live && "recording", blank && "blank", cued && "cued"];
   return (
     <section
-      class={`timeline ${SIZES[size.value]} ${live ? "recording" : ""} ${blank ? "blank" : ""}`}
+      class={`timeline ${looks.filter(Boolean).join(" ")}`}
       aria-label="Timeline"
       style={{ "--row": `${rowHeight.value}px`, "--lanes": `${scale.width.value}px` }}
       onWheel={(event) => lanes.current && turnWheel(event, lanes.current)}
       onPointerDown={slide}
     >
       <Transport />
-      <CueButtons />
+      {cued && <CueButtons />}
       <div ref={lanes} class="timeline-strips">
         {!blank && <Ruler />}
         {!blank && <GaitLane take={take} />}
-        {!blank && <Looks take={take} />}
+        {cued && <Looks take={take} />}
         {!blank && <Flags take={take} />}
       </div>
       <Layers />

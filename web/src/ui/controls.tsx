@@ -130,6 +130,20 @@ export function Slider({ label, value, min, max, step, edit, show }: SliderProps
   );
 }
 
+/** A bar that fills from 0 to 1. With no `share`, it shows only that work is going on. */
+export function ProgressBar({ label, share }: { label: string; share?: number | null }) {
+  const isKnown = typeof share === "number";
+  // The key gives a new bar, since one that has had a value cannot lose it.
+  return (
+    <progress
+      key={isKnown}
+      class="progress"
+      aria-label={label}
+      {...(isKnown && { value: share })}
+    />
+  );
+}
+
 interface PanelProps {
   title: string;
   onClose: () => void;

@@ -15,7 +15,7 @@ import { sharedUniforms } from "./render/materials";
 import { Renderer } from "./render/renderer";
 import { XrRenderer } from "./render/xrRenderer";
 import { StageScene } from "./scene";
-import { boxCorners, corners, floorHeight, footOf, heightAt, raycastBlocks } from "./terrain";
+import { blockExtremes, boxCorners, floorHeight, footOf, heightAt, raycastBlocks } from "./terrain";
 import { type Chase, cameraMode, isInXr, type Sketch, type View } from "./view";
 
 const SLACK = 7; // px by which a pointer may miss the animal
@@ -371,10 +371,7 @@ function selectionPoints(chosen: Selection, post: Vector3[]) {
     const { position, start } = chosen.look;
     sights.heart = [...routeAbout(take, start, 0), ...(position ? [new Vector3(...position)] : [])];
   } else if (chosen.kind === "block") {
-    sights.rest = corners(chosen.block).flatMap((top) => [
-      top,
-      top.clone().setY(footOf(chosen.block)),
-    ]);
+    sights.rest = blockExtremes(chosen.block, footOf(chosen.block));
   } else if (chosen.kind === "post") {
     sights.rest = post;
   }

@@ -1,5 +1,6 @@
 import { Box3, Ray, Vector3 } from "three";
-import type { BlockSpec } from "../net/protocol";
+import { add, rotateY } from "../lib/math";
+import type { BlockSpec, Vec3 } from "../net/protocol";
 import { surface } from "./groundSurface";
 
 export const UP = new Vector3(0, 1, 0);
@@ -51,15 +52,19 @@ export function blockHeightAt(blocks: readonly BlockSpec[], x: number, z: number
   return highest;
 }
 
-/** The corners of a block's top. */
-export function corners(block: BlockSpec): Vector3[] {
-  return [-1, 1].flatMap((side) =>
-    [-1, 1].map((end) =>
-      new Vector3(side * block.width, 0, end * block.length)
-        .applyAxisAngle(UP, block.heading)
-        .divideScalar(2)
-        .add({ x: block.x, y: end < 0 ? block.height : farHeight(block), z: block.z }),
-    ),
+/** Points that bound a block which stands at the height `foot`. */
+export function blockExtremes(block: BlockSpec, foot: number): Vector3[] {
+  return corners(block).flatMap(([x, top, z]) => [top, foot].map((y) => new Vector3(x, y, z)));
+}
+
+/** The corners of a block's top, in order round it. */
+export function corners(block: BlockSpec): Vec3[] {
+  return [1, -1].flatMap((end) =>
+    [-end, end].map((side) => {
+      const height = end < 0 ? block.height : farHeight(block);
+      const offset: Vec3 = [(side * block.width) / 2, height, (end * block.length) / 2];
+      return add([block.x, 0, block.z], rotateY(offset, block.heading));
+    }),
   );
 }
 

@@ -39,6 +39,7 @@ const STOP = "With *Draw*, end a path in the ring, facing the bird.";
 const REAR = "Pick *Back*. Press and hold, then move well up and stay there.";
 
 export const NO_BIRD = "This room has no bird. Pick *Room* and add the post.";
+export const ON_A_GROUND = "A ground has no bird. Press *New* to go back to the playroom.";
 
 export const LESSONS: Lesson[] = [
   {
@@ -71,7 +72,7 @@ export const LESSONS: Lesson[] = [
       {
         goal: "jump",
         label: "Add a jump",
-        how: "Click the path and choose *Jump*, or press *J* while you draw.",
+        how: "Click a straight part of the path, and choose *Jump*.",
         drawn: true,
       },
     ],
@@ -128,7 +129,7 @@ export const LESSONS: Lesson[] = [
         goal: "swipe",
         label: "Swipe at the air",
         how: "Pick *Paw*. While the chest is up, press and hold, and swipe.",
-        over: { go: "Go to the rear", missing: REAR },
+        over: { go: "Go to where it rears", missing: REAR },
       },
     ],
     praise: "Layers add up: one holds it up while another swipes.",

@@ -1,6 +1,6 @@
 import { busyWith, refused, refusedFiles, rigging } from "../../files/animalModel";
 import { canBeGround, loadGroundFiles } from "../../files/groundModel";
-import { Button } from "../../ui/controls";
+import { Button, ProgressBar } from "../../ui/controls";
 import { CLOSE } from "../../ui/icons";
 
 /** How far a change to the animal has got. `look` is CSS classes. */
@@ -9,13 +9,7 @@ export function Progress({ look = "" }: { look?: string }) {
   return (
     <div class={`animal-progress ${look}`}>
       <p role="status">{now ? `${now.step}…` : busyWith.value}</p>
-      {/* The key gives a new bar, since one that has had a value cannot lose it. */}
-      <progress
-        class="progress"
-        aria-label="Progress"
-        {...(now && { value: now.share })}
-        key={!now}
-      />
+      <ProgressBar label="Progress" share={now?.share} />
     </div>
   );
 }

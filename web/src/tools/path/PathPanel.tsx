@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { capitalise } from "../../lib/format";
+import { capitalise, percent } from "../../lib/format";
 import type {
   ActionState,
   Animal,
@@ -62,31 +62,10 @@ function PathSettings({ own, rig, take, time }: Shown<PathState> & { take: State
         min={-2}
         max={2}
         step={0.1}
-        show={(value) => `${Math.round(100 * 2 ** value)} %`}
+        show={(value) => percent(2 ** value)}
         edit={(value) => ({ op: "edit_path", path, speed: 2 ** value })}
       />
-      <div class="field ends-field">
-        {take.paths.length > 1 && "The whole take"}
-        <div class="row">
-          <Checkbox
-            label="Start moving"
-            look="row tick-box"
-            tip="The take opens in mid-stride, and not from a stand"
-            value={take.starts_moving}
-            onChange={(starts_moving) => tryOut({ op: "set_ends", starts_moving }, 0)}
-          />
-          <Checkbox
-            label="End moving"
-            look="row tick-box"
-            tip="The take closes in mid-stride, and does not pull up"
-            value={take.ends_moving}
-            onChange={(ends_moving) =>
-              tryOut({ op: "set_ends", ends_moving }, take.duration - LAST)
-            }
-          />
-        </div>
-      </div>
-      <div class="field choice-grid">
+      <div class="field gait-field">
         Gait
         <Choice<string>
           label="Gait"
@@ -113,20 +92,6 @@ function PathSettings({ own, rig, take, time }: Shown<PathState> & { take: State
           options={presets.map(([name]) => [name, capitalise(name)] as const)}
           onChange={(name) => tryOut({ op: "edit_path", path, style: rig.styles[name] })}
         />
-        <details>
-          <summary class="soft">Fine-tune</summary>
-          {SLIDERS.map((name) => (
-            <Slider
-              key={name}
-              label={capitalise(name)}
-              value={own.style[name]}
-              min={-1}
-              max={1}
-              step={0.05}
-              edit={(value) => ({ op: "edit_path", path, style: { ...own.style, [name]: value } })}
-            />
-          ))}
-        </details>
       </div>
       {index > 0 && (
         <div class="field">
@@ -143,6 +108,41 @@ function PathSettings({ own, rig, take, time }: Shown<PathState> & { take: State
           />
         </div>
       )}
+      <details>
+        <summary class="soft">Fine-tune</summary>
+        {SLIDERS.map((name) => (
+          <Slider
+            key={name}
+            label={capitalise(name)}
+            value={own.style[name]}
+            min={-1}
+            max={1}
+            step={0.05}
+            edit={(value) => ({ op: "edit_path", path, style: { ...own.style, [name]: value } })}
+          />
+        ))}
+        <div class="field ends-field">
+          The whole take
+          <div class="row">
+            <Checkbox
+              label="Start moving"
+              look="row tick-box"
+              tip="The take opens in mid-stride, and not from a stand"
+              value={take.starts_moving}
+              onChange={(starts_moving) => tryOut({ op: "set_ends", starts_moving }, 0)}
+            />
+            <Checkbox
+              label="End moving"
+              look="row tick-box"
+              tip="The take closes in mid-stride, and does not pull up"
+              value={take.ends_moving}
+              onChange={(ends_moving) =>
+                tryOut({ op: "set_ends", ends_moving }, take.duration - LAST)
+              }
+            />
+          </div>
+        </div>
+      </details>
     </Panel>
   );
 }

@@ -3,7 +3,7 @@
  * follow it through one, and the animal would be left behind.
  */
 
-import { clamp, DEGREE } from "../../lib/math";
+import { add, clamp, DEGREE, rotateY } from "../../lib/math";
 import type { Animal, BlockSpec, Vec3 } from "../../net/protocol";
 import type { GroundSurface } from "../../viewport/groundSurface";
 import { blockHeightAt } from "../../viewport/terrain";
@@ -131,7 +131,6 @@ export class Lookout {
   }
 }
 
-function ahead([x, y, z]: Vec3, heading: number, way: number, aside = 0): Vec3 {
-  const [sin, cos] = [Math.sin(heading), Math.cos(heading)];
-  return [x + way * sin + aside * cos, y, z + way * cos - aside * sin];
+function ahead(from: Vec3, heading: number, way: number, aside = 0): Vec3 {
+  return add(from, rotateY([aside, 0, way], heading));
 }

@@ -11,7 +11,7 @@ import { Icon, MOVE, PLATFORM, POST, RAISE, RAMP, TURN } from "../../ui/icons";
 import { ARROWS, drag, isPrimary, listenToCanvas } from "../../ui/pointer";
 import { surface } from "../../viewport/groundSurface";
 import { Pin } from "../../viewport/Pin";
-import { footOf } from "../../viewport/terrain";
+import { corners, footOf } from "../../viewport/terrain";
 import { stagePoint, type View, view } from "../../viewport/view";
 import { AnimalTag, chooseGround } from "./GroundPanel";
 import { baseOf, type Gizmo, gizmosOf, moveGizmo } from "./gizmos";
@@ -36,7 +36,7 @@ import {
   selectionOf,
   turned,
 } from "./props";
-import { corners, edgeOf, isRamp, lowSide, withHeight } from "./shapes";
+import { edgeOf, isRamp, lowSide, withHeight } from "./shapes";
 import { snappedHeight } from "./snap";
 
 /** A round number of metres that is a small step for this animal. */
@@ -200,7 +200,13 @@ export function RoomBar() {
           tip="Walk on a model or a heightmap of your own"
           onClick={chooseGround}
         />
-        {ids.length > 0 && <Button label="Select next" onClick={next} />}
+        {ids.length > 0 && (
+          <Button
+            label="Select next"
+            tip="Select each piece of furniture in turn, even one that is out of sight"
+            onClick={next}
+          />
+        )}
       </div>
     </section>
   );

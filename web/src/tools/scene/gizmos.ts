@@ -3,7 +3,7 @@
 import { clamp, type Point } from "../../lib/math";
 import type { Vec3 } from "../../net/protocol";
 import { state } from "../../state/store";
-import { heightAt } from "../../viewport/terrain";
+import { corners, heightAt } from "../../viewport/terrain";
 import type { View } from "../../viewport/view";
 import {
   type Block,
@@ -20,7 +20,6 @@ import {
 import {
   bearing,
   beyond,
-  corners,
   edgeOf,
   flattened,
   highSide,

@@ -7,11 +7,10 @@ import { change } from "../../state/edits";
 import { select } from "../../state/selection";
 import { frame, state } from "../../state/store";
 import { type GroundSurface, surface } from "../../viewport/groundSurface";
-import { footOf } from "../../viewport/terrain";
+import { corners, footOf } from "../../viewport/terrain";
 import { type View, view } from "../../viewport/view";
 import { hip, postHeight, stoodOnGround } from "./props";
 import {
-  corners,
   covers,
   edgeOf,
   flattened,

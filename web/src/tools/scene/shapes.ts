@@ -1,6 +1,6 @@
 import { clamp } from "../../lib/math";
 import type { BlockSpec, PostSpec, Vec3 } from "../../net/protocol";
-import { farHeight } from "../../viewport/terrain";
+import { corners, farHeight } from "../../viewport/terrain";
 
 /** A place or a direction on the floor, in metres. */
 export interface Spot {
@@ -66,13 +66,6 @@ export function edgeOf(block: BlockSpec, side: Side): Edge {
 }
 
 export const edgesOf = (block: BlockSpec) => SIDES.map((side) => edgeOf(block, side));
-
-/** The corners of the top, in order round it. */
-export function corners(block: BlockSpec): Vec3[] {
-  return [edgeOf(block, 0), edgeOf(block, 2)].flatMap((end) =>
-    [-1, 1].map((way) => raised(stepped(end, end.facing + QUARTER, way * end.half), end.height)),
-  );
-}
 
 export function covers(block: BlockSpec, spot: Spot, margin = 0): boolean {
   return (

@@ -36,7 +36,7 @@ import rug from "../render/shaders/rug.glsl?raw";
 import spot from "../render/shaders/spot.glsl?raw";
 import sun from "../render/shaders/sun.glsl?raw";
 import { type ShadowMaps, shadowUniforms } from "../render/shadows";
-import { boxCorners, corners, farHeight, floorHeight, heightAt, UP } from "../terrain";
+import { blockExtremes, boxCorners, farHeight, floorHeight, heightAt, UP } from "../terrain";
 
 /** The floorboards, a rug and patches of sunlight, all flat. Round a ground there is only a grid. */
 export class Floor extends Group {
@@ -205,9 +205,7 @@ export class Furniture extends Group {
 
   /** Points that bound all of the furniture. */
   extremes(): Vector3[] {
-    const points = this.specs
-      .flatMap(corners)
-      .flatMap((top) => [top, top.clone().setY(floorHeight())]);
+    const points = this.specs.flatMap((block) => blockExtremes(block, floorHeight()));
     return [...points, ...this.postExtremes()];
   }
 
