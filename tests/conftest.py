@@ -11,7 +11,14 @@ from studios import PATIENCE
 from purrform.cli import main
 from purrform.rig.autorig import cache
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+BROWSERS = (
+    "chromium-headless-shell",  # it builds no window for a page, which halves the cost of one
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+)
 FLAGS = [
     "--use-angle=gl-egl",  # where WebGL is drawn in software, Mesa is faster than Chromium's own
     "--ignore-gpu-blocklist",
@@ -21,6 +28,15 @@ FLAGS = [
 ]
 VIEWPORT = {"width": 1024, "height": 700}  # the smallest that the layout is made for
 WAIT = 20_000  # ms, for anything on a page
+# Filling pixels in software is most of a frame's cost. The page still builds its scene, compiles
+# its shaders and runs every frame.
+NO_PAINT = """window.paintsNothing = true;
+for (const name of ["clear", "drawArrays", "drawElements", "blitFramebuffer"]) {
+    const call = WebGL2RenderingContext.prototype[name];
+    WebGL2RenderingContext.prototype[name] = function (...values) {
+        if (!window.paintsNothing) call.apply(this, values);
+    };
+}"""
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -63,7 +79,10 @@ def page_errors():
 
 @pytest.fixture
 def new_page(browser, page_errors):
-    """Makes blank pages, each in a profile of its own. Options are those of `new_context`."""
+    """Makes blank pages, each in a profile of its own. Options are those of `new_context`.
+
+    Unless a page `paints`, its WebGL canvases stay blank.
+    """
     contexts = []
 
     def hear(message):
@@ -71,11 +90,13 @@ def new_page(browser, page_errors):
         if message.type == "error" and not message.text.startswith("WebSocket connection to"):
             page_errors.append(f"{message.text} ({message.location['url']})")
 
-    def make(**options):
+    def make(paints=True, **options):
         context = browser.new_context(**{"viewport": VIEWPORT, **options})
         contexts.append(context)
         context.set_default_timeout(WAIT)
         context.set_default_navigation_timeout(PATIENCE * 1000)
+        if not paints:
+            context.add_init_script(NO_PAINT)
         context.on("console", hear)
         context.on("weberror", lambda event: page_errors.append(event.error.stack))
         return context.new_page()

@@ -34,7 +34,7 @@ def client(studio):
 @pytest.fixture
 def page(studio, new_page):
     """The studio's page, with a new take."""
-    page = new_page()
+    page = new_page(paints=False)
     page.goto(studio.url)
     return page
 

@@ -8,7 +8,7 @@ from beasts import beast
 from filings import walk
 from hands import Person
 from playwright.sync_api import expect
-from widgets import DROP, QUICK, covered, until
+from widgets import DROP, PAINTED, covered, until
 
 import purrform
 from purrform.rig.loader import map_of
@@ -24,7 +24,7 @@ def test_a_dropped_animal_is_coloured_corrected_and_exported(
     studio, new_page, page_errors, tmp_path
 ):
     walk(studio.connect(), 3)
-    me = Person(page := new_page(**QUICK)).visit(studio.url)
+    me = Person(page := new_page(**PAINTED)).visit(studio.url)
     horse = beast(tmp_path, "horse", bones=3, rolls=1, skins=2, tail=3)
     me.changes(lambda: me.stage.evaluate(DROP, ["&lt;Horse.glb", list(horse.path.read_bytes())]))
     panel = page.get_by_role("region", name="&lt;Horse")

@@ -127,20 +127,23 @@ def test_a_press_is_one_edit_and_can_be_taken_back_before_it_ends(person_with):
 
 def test_keys_work_on_other_layouts_and_save_from_a_text_box(idle_studio, person_with):
     def steered(typed, code):
-        """The direction in which the animal ends up going."""
+        """The direction once the animal has turned, and before the camera has swung after it."""
         me.sent.clear()
         me.press("z", "KeyW")  # as on AZERTY
         expect(me.button("Finish")).to_be_visible()
         me.press(typed, code, held=lambda: me.until(lambda: np.ptp(line(), axis=0).max() > 1))
         page.keyboard.press("Escape")
         me.until(lambda: me.latest["done"]["id"] == max(each.get("id", 0) for each in me.sent))
-        step = line()[-1] - line()[-10]
+        turned = np.argmax(np.linalg.norm(line() - line()[0], axis=1) > 0.6)
+        step = line()[turned + 1] - line()[turned - 1]
         return step / np.linalg.norm(step)
 
     def line():
         return np.reshape(me.samples("path") or [0] * 7, (-1, 7))[:, 1:4]
 
-    me = person_with(layered("Tail"))
+    # The path ends facing up or down the Top view, so that left and right are equal turns.
+    bent = purrform.curve_from_points([0, 4, 8], [[0, 0], [0, 2], [2, 2]])
+    me = person_with(purrform.Take().with_path(bent).with_layer("tail-wag", WAG, at=1, name="Tail"))
     page = me.page
     page.get_by_role("listitem", name="Tail").get_by_role("button", name="Tail", exact=True).click()
     page.get_by_role("textbox", name="Name").fill("Хвост")
@@ -158,7 +161,7 @@ def test_keys_work_on_other_layouts_and_save_from_a_text_box(idle_studio, person
     me.press("\N{CYRILLIC SMALL LETTER VE}", "KeyD")
     expect(me.button("Draw")).to_have_attribute("aria-pressed", "true")
 
-    me.button("Top").click()  # the keys steer by the screen, and this camera does not turn
+    me.button("Top").click()  # the keys steer by the screen, so both lines start from one view
     assert steered("q", "KeyA") @ steered("\N{CYRILLIC SMALL LETTER VE}", "KeyD") < -0.8
 
 

@@ -97,7 +97,7 @@ def test_an_autosave_that_cannot_be_read_is_pointed_out(idle_studio, new_page):
     damaged = idle_studio.home / "autosave" / "unsaved-1" / "take.purr"
     damaged.parent.mkdir(parents=True)
     damaged.write_bytes(b"PK")
-    page = new_page()
+    page = new_page(**QUICK)
     page.goto(idle_studio.start().url)
     expect(page.get_by_text("An autosave cannot be read")).to_contain_text("unsaved-1")
 

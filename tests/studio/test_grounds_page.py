@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hands import SLOW, Person
 from playwright.sync_api import expect
-from widgets import DROP, QUICK, picture, until
+from widgets import DROP, PAINTED, picture, until
 
 import purrform
 from purrform import Block, Stage
@@ -31,7 +31,7 @@ def test_a_straight_drag_across_a_platform_makes_a_straight_path(person_with, ki
     if kind == "mesh":
         platform = grounds.box((-2, 0, 0.3), (2, TOP, 1.2))
         stage = grounds.stage_of(grounds.floor(x=(-2, 2), z=(-2, 3.5)), platform)
-    me = person_with(purrform.Take(stage=stage))
+    me = person_with(purrform.Take(stage=stage), paints=True)
     until(me.page, fur)
     me.draw(me.at(0.72, 0.5), (me.at(0.25, 0.42), 1.7 * SLOW))
 
@@ -49,7 +49,7 @@ def test_a_dropped_room_is_sized_and_drawn_in_through_its_ceiling(studio, new_pa
     walls = grounds.box((-2.5, 1, -2.5), (2.5, 3.5, 2.5))
     dais = grounds.box((-2.5, 1, 1), (2.5, 1.15, 2.5))
     file = grounds.write_stl(tmp_path / "room.stl", 100 * grounds.flipped(walls, 1), 100 * dais)
-    me, fetched = Person(new_page(**QUICK)), []
+    me, fetched = Person(new_page(**PAINTED)), []
     me.page.on("request", lambda request: fetched.append(request.url))
     me.visit(studio.url).tool("Room")
     me.changes(lambda: me.stage.evaluate(DROP, [file.name, list(file.read_bytes())]))
@@ -70,7 +70,7 @@ def test_a_dropped_room_is_sized_and_drawn_in_through_its_ceiling(studio, new_pa
 
 def test_a_steered_animal_is_kept_in_by_walls_and_gets_a_platform_on_its_floor(person_with):
     room = grounds.box((-1.6, 2, -1.6), (1.6, 4.5, 1.6))
-    me = person_with(purrform.Take(stage=grounds.stage_of(room)))
+    me = person_with(purrform.Take(stage=grounds.stage_of(room)), paints=True)
     until(me.page, fur)
     me.button("Top").click()  # so that forwards is square to a wall
     me.wait_for_pictures()

@@ -7,7 +7,7 @@ from headsets import PRESS, RELEASE, Wearer
 from phones import invitation, start_lan
 from playwright.sync_api import expect
 from wands import MENU
-from widgets import QUICK
+from widgets import QUICK, paint
 
 import purrform
 
@@ -38,6 +38,7 @@ def test_in_the_playroom_a_path_with_a_w_and_a_paw_that_swats_the_bird(studio, n
     page = new_page(**SMALL)
     you = Wearer(page)
     me = Person(page).visit(studio.url)
+    paint(page, True)
     me.button("Wands").click()
     you.put_on(me.button("Stand in the playroom"))
     you.look_down(0.8)
@@ -46,6 +47,7 @@ def test_in_the_playroom_a_path_with_a_w_and_a_paw_that_swats_the_bird(studio, n
     assert np.nonzero(left)[1].mean() > np.nonzero(right)[1].mean() + 1  # and nearer than the sky
     assert {"Draw", "Trigger", "Hold and walk"} <= set(you.words())
     you.look_down(0)
+    paint(page, False)
 
     # A controller goes out of sight in mid-path, and the browser's guess at it flies off.
     page.evaluate("headset.isHidden = false")

@@ -118,7 +118,7 @@ def test_the_animal_is_drawn_with_progress_and_in_the_directions_asked_for(studi
 
 def test_game_clips_are_downloaded_from_their_dialog(studio, new_page):
     choose(studio, "animal", cell=32)
-    page = new_page()
+    page = new_page(paints=False)
     page.goto(studio.url)
     for name in ("Sprites", "Game clips"):
         page.get_by_role("button", name=name, exact=True).click()
@@ -152,7 +152,7 @@ def test_a_drop_on_hour_three_changes_the_walk_and_the_run(studio, new_page, pag
         return page.get_by_role("button", name=name, exact=True)
 
     choose(studio, "cowgirl")
-    page = new_page(viewport={"width": 768, "height": 1024})
+    page = new_page(paints=False, viewport={"width": 768, "height": 1024})
     page.goto(studio.url)
     expect(button("Export")).to_be_in_viewport(ratio=1)
     button("Sprites").click()

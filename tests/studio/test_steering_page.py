@@ -8,6 +8,7 @@ from gamepads import Gamepad
 from hands import Person
 from playwright.sync_api import expect
 from wands import MENU
+from widgets import QUICK
 
 HIP = 0.25  # metres, near enough
 
@@ -20,7 +21,7 @@ def at_studio(studio, new_page):
         client.change("remove_block", block=client.id_of("block"))
     client.change("set_post", spec=None)
     client.close()
-    page = new_page(viewport={"width": 960, "height": 640}, reduced_motion="reduce")
+    page = new_page(**QUICK, viewport={"width": 960, "height": 640})
     person, pad = Person(page), Gamepad(page)
     return person.visit(studio.url), pad
 

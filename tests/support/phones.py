@@ -79,6 +79,7 @@ class Phone:
 
     def __init__(self, new_page, script="", **options):
         self.page = new_page(**{**SCREEN, "ignore_https_errors": True, **options})
+        self.page.context.grant_permissions(["accelerometer", "gyroscope", "magnetometer"])
         self.page.add_init_script(script)
         self._cdp = self.page.context.new_cdp_session(self.page)
         self._is_touching = False

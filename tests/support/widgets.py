@@ -9,7 +9,8 @@ import pytest
 from PIL import Image
 
 # Every action waits for a picture or two, which may be drawn in software.
-QUICK = {"reduced_motion": "reduce", "device_scale_factor": 0.5}
+QUICK = {"reduced_motion": "reduce", "device_scale_factor": 0.5, "paints": False}
+PAINTED = QUICK | {"paints": True}  # for a test that looks at the stage
 DROP = """(target, [name, bytes]) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
@@ -61,8 +62,14 @@ def stage_of(page):
     return page.get_by_role("img", name="Stage", exact=True)
 
 
+def paint(page, paints):
+    """Start or stop filling pixels, on a page that was made with `paints=False`."""
+    page.evaluate("paints => { paintsNothing = !paints }", paints)
+
+
 def picture(page):
     """The canvas alone, without the controls that lie over it, as red, green and blue planes."""
+    assert not page.evaluate("window.paintsNothing")
     data = stage_of(page).evaluate("canvas => canvas.toDataURL()").partition(",")[2]
     image = Image.open(io.BytesIO(base64.b64decode(data))).convert("RGB")
     return np.asarray(image.resize((800, 480)), int).transpose(2, 0, 1)
