@@ -3,10 +3,11 @@
 import grounds
 import numpy as np
 import pytest
-from grounds import BOTTOM, NORTH, box, flipped, floor, stage_of
+from grounds import BOTTOM, NORTH, box, field, flipped, floor, stage_of
 
 from purrform import Block, Post
-from purrform.geometry.triangle_tree import corners_of, next_leaf, triangle_tree
+from purrform.geometry.triangle_tree import Branch, corners_of, next_leaf, triangle_tree
+from purrform.stage.solids import Solids, nearest_wall
 
 HIP = 0.25
 SPOILT = {"sound": 0.0, "inside out": 1.1, "half flipped": 0.5}
@@ -156,3 +157,15 @@ def test_huge_triangles_and_far_specks_do_not_lengthen_a_search():
         heights |= {corners_of(tree, index)[0][1] for index in range(first, stop)}
     assert heights == {0, -1, -2, -3, -4, -5}
     assert len(read) < 80
+
+
+def test_skipping_open_ground_hides_no_wall():
+    steep = field(lambda x, z: 0.8 * np.sin(3 * x) * np.cos(z), (-2, 2), (-2, 2), cell=0.3)
+    tree = triangle_tree(np.concatenate([steep, box((0.5, -1, 0.5), (1, 1.5, 1))]))
+    unpruned = tree._replace(branches=tree.branches.copy())
+    Branch(unpruned.branches).slope = np.inf
+    found = []
+    for point in map(tuple, np.random.default_rng(0).uniform(-1.5, 1.5, (60, 3)).tolist()):
+        found.append(nearest_wall(Solids(mesh=tree), point, 0.5, point))
+        assert found[-1] == nearest_wall(Solids(mesh=unpruned), point, 0.5, point)
+    assert 10 < sum(gap < 0.5 for gap, _ in found) < 50

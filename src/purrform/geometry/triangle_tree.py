@@ -10,7 +10,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.geometry.vec_quat import Vector, cross, dot, squared, sub
+from purrform.geometry.vec_quat import Vector, cross, dot, hypot, squared, sub
 from purrform.runtime.channels import Channel, Channels
 from purrform.runtime.jit import inlined, kernel, routine
 
@@ -28,6 +28,7 @@ class Branch(Channels):
     most: Annotated[Channel, 3]
     after: Channel  # the next branch that is not part of it: for a leaf, the very next
     first: Channel  # its first triangle
+    slope: Channel  # the rise over run of its steepest
 
 
 class TriangleTree(NamedTuple):
@@ -119,6 +120,11 @@ def _enclose(tree: TriangleTree, spans: Ints) -> None:
                     value = tree.corners[corner // 3, corner % 3, axis]
                     low, high = min(low, value), max(high, value)
             own.least[axis], own.most[axis] = low, high
+        own.slope = 0.0 if is_leaf else max(left.slope, right.slope)
+        for index in range(first, stop if is_leaf else first):
+            a, b, c = corners_of(tree, index)
+            x, y, z = cross(sub(b, a), sub(c, a))
+            own.slope = max(own.slope, hypot(x, z) / abs(y) if y else math.inf)
 
 
 @inlined
@@ -132,6 +138,18 @@ def corners_of(tree: TriangleTree, index: int) -> Corners:
 
 
 @inlined
+def misses(branch: Branch, least: Vector, most: Vector) -> bool:
+    return bool(
+        (most[0] < branch.least[0])
+        | (branch.most[0] < least[0])
+        | (most[2] < branch.least[2])
+        | (branch.most[2] < least[2])
+        | (most[1] < branch.least[1])
+        | (branch.most[1] < least[1])
+    )
+
+
+@inlined
 def next_leaf(tree: TriangleTree, least: Vector, most: Vector, row: int) -> tuple[int, int, int]:
     """The span of triangles in the first leaf from `row` on that meets a box, and the next row.
 
@@ -140,14 +158,7 @@ def next_leaf(tree: TriangleTree, least: Vector, most: Vector, row: int) -> tupl
     branches = tree.branches
     while row < len(branches) - 1:
         own = Branch(branches[row])
-        if (
-            (most[0] < own.least[0])
-            | (own.most[0] < least[0])
-            | (most[2] < own.least[2])
-            | (own.most[2] < least[2])
-            | (most[1] < own.least[1])
-            | (own.most[1] < least[1])
-        ):
+        if misses(own, least, most):
             row = int(own.after)
             continue
         row += 1

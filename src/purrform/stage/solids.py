@@ -12,10 +12,12 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.geometry.box_tree import next_in
 from purrform.geometry.triangle_tree import (
+    Branch,
     TriangleTree,
     column,
     corners_of,
     distance_in_plan,
+    misses,
     nearest_in_plan,
     next_leaf,
     triangle_tree,
@@ -126,6 +128,10 @@ def _support_of_mesh(solids: Solids, point: Vector, berth: float, seen_from: Vec
             return height / size
         for index in range(first, stop):
             a, b, c = corners_of(mesh, index)
+            aside = max(min(a[0], b[0], c[0]) - x, x - max(a[0], b[0], c[0]), berth)
+            aside = max(min(a[2], b[2], c[2]) - z, z - max(a[2], b[2], c[2]), aside)
+            if max(a[1], b[1], c[1]) - WALL_SLOPE * (aside - berth) <= height:  # even at best
+                continue
             normal = cross(sub(b, a), sub(c, a))
             if squared(normal[1]) <= squared(_STEEPEST) * dot(normal, normal):
                 continue
@@ -188,12 +194,16 @@ def _from_mesh(
     mesh, size = solids.mesh, solids.unit
     at, eye = scaled(point, size), scaled(seen_from, size)
     found, out, row = size * reach, UP, 0
-    while True:
-        box = found, found, found
-        first, stop, row = next_leaf(mesh, sub(at, box), add_scaled(at, box, 1.0), row)
-        if first == stop:
-            return (reach, UP) if found == size * reach else (found / size, direction(out))
-        for index in range(first, stop):
+    while row < len(mesh.branches) - 1:
+        branch, box = Branch(mesh.branches[row]), (found, found, found)
+        if misses(branch, sub(at, box), add_scaled(at, box, 1.0)) or (
+            walls_only and _is_open_ground(branch, eye)
+        ):
+            row = int(branch.after)
+            continue
+        row += 1
+        # Only a leaf starts before the next branch does.
+        for index in range(int(branch.first), int(Branch(mesh.branches[row]).first)):
             a, b, c = corners_of(mesh, index)
             normal = cross(sub(b, a), sub(c, a))
             square = dot(normal, normal)
@@ -210,6 +220,18 @@ def _from_mesh(
                     away = own if dot(own, own) < dot(away, away) else away
             if length(away) < found:
                 found, out = length(away), away
+    return (reach, UP) if found == size * reach else (found / size, direction(out))
+
+
+@inlined
+def _is_open_ground(branch: Branch, eye: Vector) -> bool:
+    """Whether no triangle of a branch is a wall, and a place is surely over the plane of each."""
+    slope, rise = branch.slope, eye[1] - branch.most[1]
+    if rise <= 0 or squared(_STEEPEST) * (1 + squared(slope)) >= 1:
+        return False
+    x = max(eye[0] - branch.least[0], branch.most[0] - eye[0])
+    z = max(eye[2] - branch.least[2], branch.most[2] - eye[2])
+    return bool(rise > slope * hypot(x, z))
 
 
 @routine
