@@ -23,7 +23,6 @@ from timing import TOOLS, Result, layered, roam
 import purrform
 
 WAND_LAYERS, WAND_MILLISECONDS = 20, 5
-MOST_VIDEO = 2
 
 
 def wand_latency() -> Result:
@@ -46,19 +45,11 @@ def wand_latency() -> Result:
     )
 
 
-def retargeted(row: Result) -> Result:
-    """The playroom's video is judged by its ratio to the peer, as that is printed."""
-    if row.what != "720p video, playroom stage":
-        return row
-    is_met = float(row.peer.split()[0]) <= MOST_VIDEO
-    return row._replace(target=f"at most {MOST_VIDEO} x encoding alone", met=is_met)
-
-
 def main(hour: bool) -> None:
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     fill_cache()
     results = [*throughput.main(), *edits.latency(), edits.memory(), *exports.main(hour)]
-    results += [*startup.main(), wand_latency(), *map(retargeted, video.main()), *first_run.main()]
+    results += [*startup.main(), wand_latency(), *video.main(), *first_run.main()]
     print("\n| Work | Target | Measured | Beside its peer | Met |\n|---|---|---|---|---|")
     print(*results, sep="\n")
 

@@ -27,6 +27,7 @@ def install_readers(npm: list[str]) -> None:
 def main() -> int:
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start Python hundreds of times
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the test processes already fill the cores
     # The kernels compile once, beside the linters, rather than in every test process at once.
     warming = subprocess.Popen([sys.executable, TESTS / "support" / "warming.py"])
     npm = find_npm()

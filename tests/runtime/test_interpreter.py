@@ -20,6 +20,7 @@ from purrform.runtime import jit
 from purrform.runtime.interpreter import interpreting
 
 PACKAGE = Path(purrform.__file__).parent
+MARKS = {"kernel", "searching", "strided", "routine", "inlined"}
 ACTED_WALK = """
 import numpy as np
 import purrform
@@ -87,12 +88,7 @@ def _compiled_code():
     for file in PACKAGE.rglob("*.py"):
         for function in ast.parse(file.read_text(encoding="utf-8")).body:
             marks = {ast.unparse(each) for each in getattr(function, "decorator_list", ())}
-            if {mark.partition("(")[0] for mark in marks} & {
-                "kernel",
-                "strided",
-                "routine",
-                "inlined",
-            }:
+            if {mark.partition("(")[0] for mark in marks} & MARKS:
                 yield from ((function.name, node) for node in ast.walk(function))
 
 
@@ -112,7 +108,7 @@ def test_the_background_compile_leaves_out_no_kernel():
     """One that it left out would be plain Python in every short command."""
     for module in pkgutil.walk_packages(purrform.__path__, "purrform."):
         source = Path(module.module_finder.find_spec(module.name).origin).read_text("utf-8")
-        if "\n@kernel" in source or "\n@strided" in source:
+        if any(f"\n@{mark}" in source for mark in MARKS):
             importlib.import_module(module.name)
     compile_everything()
     assert jit.is_compiled()

@@ -91,7 +91,7 @@ def _baked_in(file, names=None):
             defined |= {name: [node.value] for name in _names(node.targets)}
         elif isinstance(node, ast.FunctionDef | ast.ClassDef):
             defined[node.name] = node.body
-            if names is None and _names(node.decorator_list) & {"kernel", "strided"}:
+            if names is None and _names(node.decorator_list) & {"kernel", "searching", "strided"}:
                 wanted.add(node.name)
     seen, found = set(), set()
     while wanted - seen:

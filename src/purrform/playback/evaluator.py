@@ -14,13 +14,13 @@ from purrform.geometry.curves import b_spline
 from purrform.layers.clips import LONGEST
 from purrform.locomotion.posture.height_limits import MARGIN
 from purrform.playback.locomotion import LocomotionPlan, chunks_until, plan_locomotion
-from purrform.playback.mixer import SILENCE, Acting
+from purrform.playback.mixer import Acting
 from purrform.playback.model_playback import Performance, overlaid, performances_in
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
 from purrform.runtime.threads import share_out
 from purrform.solver.channels import ReachMargin
-from purrform.solver.kernel import PackedTracks, SolverInput, blank, solve, solve_into
+from purrform.solver.kernel import SILENCE, PackedTracks, SolverInput, blank, solve, solve_into
 
 _APART = 5.0  # seconds between two frames, beyond which the rows between are not worth planning
 _JOB = 300  # frames that one thread solves at a time

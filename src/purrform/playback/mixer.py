@@ -151,9 +151,6 @@ def _packed(placed: Sequence[PlacedTrack]) -> PackedTracks:
     return PackedTracks(times, shapes, columns, values)
 
 
-SILENCE = _packed([])
-
-
 def doubts(
     playing: Sequence[TimedClip], tracks: Sequence[Track], gaits: Sequence[GaitSpan]
 ) -> list[str]:

@@ -120,6 +120,11 @@ def kernel(function: Function) -> Function:
     return _on_first_call(function, lambda _: None)
 
 
+def searching(function: Function) -> Function:
+    """A `kernel` whose work has no bound in its arrays' size, so never runs as plain Python."""
+    return _on_first_call(function, lambda _: None, may_interpret=False)
+
+
 def strided(*written: str) -> Callable[[Function], Function]:
     """A `kernel` that is compiled only once, for arrays of any layout, and so takes any view.
 
@@ -128,7 +133,9 @@ def strided(*written: str) -> Callable[[Function], Function]:
     return lambda function: _on_first_call(function, functools.partial(_loosest, function, written))
 
 
-def _on_first_call(function: Function, signature: Callable[[Sequence[Any]], Any]) -> Function:
+def _on_first_call(
+    function: Function, signature: Callable[[Sequence[Any]], Any], *, may_interpret: bool = True
+) -> Function:
     compiled, name = None, name_of(function)
     _kernels.add(name)
 
@@ -136,7 +143,7 @@ def _on_first_call(function: Function, signature: Callable[[Sequence[Any]], Any]
     def call(*given: Any) -> Any:
         nonlocal compiled
         if compiled is None:
-            if should_interpret(given, functools.partial(_is_cached, name)):
+            if may_interpret and should_interpret(given, functools.partial(_is_cached, name)):
                 with suppress(*UNDECIDED):
                     return interpret(function, given)
             with _lock:
@@ -185,7 +192,7 @@ def _wrap(function: Callable[..., Any], signature: Any) -> Any:
     compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
     if compiled is function:  # NUMBA_DISABLE_JIT is set
         return function
-    compiled._cache = KernelCache(function, cache_folder())
+    compiled._cache = KernelCache(function, name_of(function), cache_folder())
     if signature is not None:
         compiled.compile(signature)
         compiled.disable_compile()

@@ -16,14 +16,13 @@ from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
 from purrform.runtime import checksummed
-from purrform.runtime.jit import name_of
 
 
 class KernelCache(NullCache):
     """One file for each signature, named by all that its code depends on, so there is no index."""
 
-    def __init__(self, function: Callable[..., Any], folder: Path) -> None:
-        self._folder, self._name = folder, name_of(function)
+    def __init__(self, function: Callable[..., Any], name: str, folder: Path) -> None:
+        self._folder, self._name = folder, name
         self._source = Path(inspect.getfile(function)).read_bytes()
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:

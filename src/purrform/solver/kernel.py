@@ -40,6 +40,11 @@ class PackedTracks(NamedTuple):
     values: Floats
 
 
+SILENCE = PackedTracks(
+    np.empty((0, 3)), np.empty((0, 4), np.int64), np.empty(0, np.int64), np.empty(0, np.float32)
+)
+
+
 class SolverInput(NamedTuple):
     """All that one segment of a take asks of the body."""
 

@@ -4,14 +4,11 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.solver.channels import Goals, ReachMargin
-from purrform.solver.kernel import PackedTracks, SolverInput, solve
+from purrform.solver.kernel import SILENCE, PackedTracks, SolverInput, solve
 from purrform.solver.pose import SolverRig
 from purrform.stage.solids import Solids
 
 _BLENDED = 4  # rows that the solver's spline blends, so each is given that many times
-_NO_TRACKS = PackedTracks(
-    np.empty((0, 3)), np.empty((0, 4), np.int64), np.empty(0, np.int64), np.empty(0, np.float32)
-)
 
 
 def solve_rows(
@@ -25,12 +22,12 @@ def solve_rows(
         np.ascontiguousarray(part.repeat(_BLENDED, axis=0))
         for part in np.split(rows, np.cumsum([Goals.width, ReachMargin.width]), axis=1)
     )
-    acting, width = _NO_TRACKS, offsets.shape[1]
+    acting, width = SILENCE, offsets.shape[1]
     if offsets.any():
         shape = np.array([[0, len(offsets), 0, width]], np.int64)
         values = offsets.astype(np.float32).ravel()
         acting = PackedTracks(np.array([[0.0, 1.0, np.inf]]), shape, np.arange(width), values)
     else:
         margin = np.zeros((1, ReachMargin.width))
-    given = SolverInput(0.0, 1.0, goals, margin, solids, acting, _NO_TRACKS)
+    given = SolverInput(0.0, 1.0, goals, margin, solids, acting, SILENCE)
     return solve(rig, given, _BLENDED * np.arange(len(rows)) + 1.0, size)

@@ -14,7 +14,7 @@ from purrform.geometry.box_tree import next_in
 from purrform.geometry.triangle_tree import distance_in_plan
 from purrform.geometry.vec_quat import eased, hypot, squared
 from purrform.runtime.channels import Channel, Channels
-from purrform.runtime.jit import inlined, kernel, routine
+from purrform.runtime.jit import inlined, routine, searching
 from purrform.stage.block_table import BlockRow, beside, top_of
 from purrform.stage.solids import Solids
 from purrform.stage.storeys import storey
@@ -111,7 +111,7 @@ def cheapest_way(grid: Grid, start: Floats, curve: Floats) -> tuple[Floats, int]
     return np.column_stack([x, z, own.level]), joins
 
 
-@kernel
+@searching
 def _find(grid: Grid, search: _Search, start: tuple[float, ...], curve: Floats) -> tuple[int, int]:
     """How many corners it leaves at the start of `search.queued`, and the sample that is joined."""
     for sample in range(len(curve) - 1, -1, -1):
