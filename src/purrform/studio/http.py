@@ -122,6 +122,8 @@ async def _answer(session: Session, handler: Handler, request: Request) -> Respo
     except OSError as error:
         text = f"A file could not be used: {error.strerror}. Check the disk, and try again."
         return as_json(Refusal(text=text), 500)
+    except MemoryError:  # several inputs that are each near their limit can need more than there is
+        return as_json(Refusal(text="There is not enough memory. Use a smaller file."), 500)
     except ClientDisconnect:
         return Response(status_code=400)
     except asyncio.CancelledError:  # left alone, the server prints a traceback as it stops
