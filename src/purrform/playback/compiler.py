@@ -10,7 +10,7 @@ from typing import Any
 
 from purrform.runtime import checksummed, jit
 
-_NICENESS = 10  # it gives way to the user's work, yet still gets on when there is one core
+_NICENESS = 5  # it gives way to the user's work, yet still gets on when there is one core
 _LOCK, _PROGRESS = "compiling.lock", "progress"
 
 

@@ -23,6 +23,11 @@ def interpreting(is_compiling: Callable[[], bool]) -> Iterator[None]:
         _askers.remove(is_compiling)
 
 
+def is_interpreting() -> bool:
+    """Whether kernels may be slow, so that work which can wait had better do so."""
+    return bool(_askers)
+
+
 def should_interpret(given: Sequence[Any], is_cached: Callable[[], bool]) -> bool:
     if not _askers or sum(each.size for each in _arrays(given)) > _MOST_VALUES:
         return False
