@@ -14,6 +14,7 @@ from purrform.playback.live.frames import LiveBird, pose_live, warm
 from purrform.playback.live.replan import LivePlan
 from purrform.playback.plan import Plan
 from purrform.rig.skeleton import Motion
+from purrform.runtime.interpreter import is_interpreting
 from purrform.stage.props import cord_pose
 from purrform.stage.stage import Stage
 from purrform.studio.animals.lap import plan_laps
@@ -145,7 +146,7 @@ class FramePoser:
 
         def work() -> None:
             warm(plan, time)
-            if plan.stage.post:
+            if plan.stage.post and not is_interpreting():
                 plan.bird(time + _AHEAD)
 
         self._warmed = plan, int(time)
