@@ -1,7 +1,9 @@
 import io
 import json
+import re
 import struct
 import zipfile
+from base64 import b64decode
 
 import pytest
 from filings import eventually, post, save, walk
@@ -30,6 +32,11 @@ def downloaded_zip(studio, ticket):
     return zipfile.ZipFile(io.BytesIO(studio.fetch(studio.address(f"/api/exports/{ticket}")).body))
 
 
+def keys_in(glb):
+    model = json.loads(glb[20 : 20 + struct.unpack_from("<I", glb, 12)[0]])
+    return model["accessors"][model["animations"][0]["samplers"][0]["input"]]["count"]
+
+
 def test_exports_are_of_the_take_as_it_was_and_leave_nothing(scratch, studio, client, tmp_path):
     assert "Draw a path" in post(studio, "exports", ticket="empty", format="glb")["text"]
     walk(client)
@@ -41,9 +48,7 @@ def test_exports_are_of_the_take_as_it_was_and_leave_nothing(scratch, studio, cl
     assert ending(client, "a")["phase"] == "done"
     reply = studio.fetch(studio.address("/api/exports/a"))
     assert reply.headers["Content-Disposition"].endswith("Caf%C3%A9%201%202.glb")
-    model = json.loads(reply.body[20 : 20 + struct.unpack_from("<I", reply.body, 12)[0]])
-    keys = model["accessors"][model["animations"][0]["samplers"][0]["input"]]
-    assert keys["count"] == pytest.approx(30 * duration + 1.5, abs=0.51)
+    assert keys_in(reply.body) == pytest.approx(30 * duration + 1.5, abs=0.51)
 
     post(studio, "exports", ticket="c", format="purr")
     ending(client, "c")
@@ -88,10 +93,21 @@ def test_game_clips_can_be_an_fbx(studio, client):
         assert json.loads(archive.read("cat clips fbx.json"))["file_unit"] == 0.01
 
 
-def test_a_glb_can_come_with_its_footfalls(studio, client):
+def test_game_clips_can_be_a_playable_page(studio, client):
+    order = {"format": "clips", "model": "html", "fps": 30, "only": ["idle-loop"]}
+    assert post(studio, "exports", ticket="a", **order) is None
+    assert ending(client, "a")["file"] == "cat.html"
+    reply = studio.fetch(studio.address("/api/exports/a"))
+    assert reply.headers["Content-Disposition"].startswith("attachment")
+    listing = re.search(rb'data-listing="data:;base64,([^"]+)"', reply.body)[1]
+    assert list(json.loads(b64decode(listing))["clips"]) == ["idle-loop"]
+
+
+def test_part_of_a_take_can_come_as_a_glb_with_its_footfalls(studio, client):
     walk(client)
-    assert post(studio, "exports", ticket="a", format="glb", fps=24, footfalls=True) is None
+    order = {"format": "glb", "fps": 24, "span": [0.5, 2], "footfalls": True}
+    assert post(studio, "exports", ticket="a", **order) is None
     assert ending(client, "a")["file"] == "Untitled glb.zip"
     with downloaded_zip(studio, "a") as archive:
-        assert archive.read("Untitled glb.glb").startswith(b"glTF")
+        assert keys_in(archive.read("Untitled glb.glb")) == 24 * 1.5 + 1
         assert json.loads(archive.read("Untitled glb.footfalls.json"))["footfalls"]["LH"]

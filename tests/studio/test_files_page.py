@@ -63,6 +63,15 @@ def test_an_export_shows_progress_and_can_be_cancelled(studio, page):
     assert download.value.suggested_filename == "Untitled.purr"
     assert len(purrform.load(download.value.path()).paths) == 1
 
+    press(page, "Export another")
+    page.get_by_role("button", name="BVH motion").click()
+    page.get_by_label("Only part of the take").check()
+    page.get_by_label("From (s)").fill("1")
+    page.get_by_label("To (s)").fill("2")
+    with page.expect_download(timeout=1000 * PATIENCE) as download:
+        press(page, "Export BVH")
+    assert "Frames: 61\n" in download.value.path().read_text()
+
 
 def test_a_take_is_recovered_after_the_server_is_killed_in_mid_stroke(studio, page):
     def drag(*places):

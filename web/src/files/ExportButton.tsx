@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { capitalise, formatDuration } from "../lib/format";
 import { clamp } from "../lib/math";
-import type { ExportStatus, State } from "../net/protocol";
+import type { ExportOrder, ExportStatus, State } from "../net/protocol";
 import { connection } from "../net/socket";
 import { activityColour } from "../state/gaits";
 import { time } from "../state/playback";
@@ -28,10 +28,19 @@ import {
   startExport,
 } from "./exports";
 
+type Model = NonNullable<ExportOrder["model"]>;
+type ModelOption = [model: Model, label: string, tip: string];
+
+const MODELS: ModelOption[] = [
+  ["glb", "GLB", "For Godot, Blender and the web"],
+  ["fbx", "FBX", "For Unity, Unreal and Maya"],
+];
+const PAGE: ModelOption = ["html", "Playable page", "Drive the animal by keyboard, in any browser"];
+
 const chosen = signal(FORMATS[0]);
 const settings = signal<Record<string, { height?: number; fps?: number }>>({}); // by format
 const inPlace = signal(false);
-const clipsModel = signal<"glb" | "fbx">("glb");
+const clipsModel = signal<Model>("glb");
 const withFootfalls = signal(false);
 /** Game clips are the only export that works on an empty take. */
 const CLIPS = FORMATS.filter(({ format }) => format === "clips")[0];
@@ -96,11 +105,17 @@ function Contents() {
 
 function Chooser({ take }: { take: State }) {
   const [span, setSpan] = useState(() => likelySpan(take));
+  const [wantsPart, setWantsPart] = useState(false);
   const current = take.duration ? chosen.value : CLIPS;
   const [problem, setProblem] = useState("");
   const [busy, setBusy] = useState(false);
   const { format, ...usual } = current;
   const { height = usual.height?.usual, fps = usual.fps?.usual } = settings.value[format] ?? {};
+  const canBePart = !usual.travels && format !== "purr";
+  const hasSpan = format === "loop" || (canBePart && wantsPart);
+  const models = format === "clips" ? [...MODELS, PAGE] : MODELS;
+  const model = models.find(([each]) => each === clipsModel.value)?.[0] ?? "glb";
+  const isPage = model === "html";
   const set = (change: { height?: number; fps?: number }) => {
     settings.value = { ...settings.value, [format]: { height, fps, ...change } };
   };
@@ -108,11 +123,10 @@ function Chooser({ take }: { take: State }) {
     if (busy) return;
     setBusy(true);
     const size = height ? sizeOf(height) : null;
-    const loop = format === "loop" ? span : null;
     const only = format === "clips" ? pickedClips.value : null;
     const [in_place, footfalls] = [inPlace.value, withFootfalls.value];
-    const order = { format, fps, size, in_place, span: loop, only, footfalls };
-    const refusal = await startExport({ ...order, model: clipsModel.value });
+    const order = { format, fps, size, in_place, span: hasSpan ? span : null, only, footfalls };
+    const refusal = await startExport({ ...order, model });
     setProblem(refusal?.text ?? "");
     setBusy(false);
   };
@@ -135,10 +149,26 @@ function Chooser({ take }: { take: State }) {
           </button>
         ))}
       </fieldset>
-      {format === "loop" && <SpanField take={take} span={span} onChange={setSpan} />}
+      {canBePart && (
+        <Checkbox
+          label="Only part of the take"
+          look="export-tick"
+          value={wantsPart}
+          onChange={setWantsPart}
+        />
+      )}
+      {hasSpan && <SpanField take={take} span={span} onChange={setSpan} />}
       {format === "clips" && <ClipPicker />}
       <div class="export-settings">
         {usual.travels && (
+          <ChoiceField
+            label="File"
+            value={model}
+            options={models}
+            onChange={(value) => (clipsModel.value = value)}
+          />
+        )}
+        {usual.travels && !isPage && (
           <ChoiceField
             label="Travel"
             value={inPlace.value}
@@ -147,17 +177,6 @@ function Chooser({ take }: { take: State }) {
               [true, "In place", "Your game moves it, at the speeds in the JSON file"],
             ]}
             onChange={(value) => (inPlace.value = value)}
-          />
-        )}
-        {usual.travels && (
-          <ChoiceField<typeof clipsModel.value>
-            label="File"
-            value={clipsModel.value}
-            options={[
-              ["glb", "GLB", "For Godot, Blender and the web"],
-              ["fbx", "FBX", "For Unity, Unreal and Maya"],
-            ]}
-            onChange={(value) => (clipsModel.value = value)}
           />
         )}
         {usual.height && (
@@ -179,7 +198,7 @@ function Chooser({ take }: { take: State }) {
         {(format === "glb" || format === "fbx") && (
           <Checkbox
             label="With footfalls"
-            look="export-footfalls"
+            look="export-tick"
             tip="Adds a JSON file of when and where each paw lands, for sounds and dust"
             value={withFootfalls.value}
             onChange={(value) => (withFootfalls.value = value)}
@@ -187,7 +206,7 @@ function Chooser({ take }: { take: State }) {
         )}
         <span class="spacer" />
         <Button
-          label={`Export ${usual.travels ? format : format.toUpperCase()}`}
+          label={`Export ${isPage ? "page" : usual.travels ? format : format.toUpperCase()}`}
           disabled={format === "clips" && pickedClips.value?.length === 0}
           look="primary"
           onClick={begin}

@@ -326,7 +326,7 @@ export interface ExportOrder {
   span?: [number, number] | null;
   only?: Array<string> | null;
   footfalls?: boolean;
-  model?: "glb" | "fbx";
+  model?: "glb" | "fbx" | "html";
 }
 
 /** The latest export. There is one at a time. */

@@ -32,7 +32,9 @@ def bundle(
             planned.take.rig, model, in_place=in_place, fps=fps, only=order.only, progress=progress
         )
     elif not order.is_for_games:
-        notes = write(planned.plan, model, fps=fps, footfalls=True, progress=progress)
+        notes = write(
+            planned.plan, model, fps=fps, span=order.span, footfalls=True, progress=progress
+        )
     else:
         loop = TakeLoop(playable(planned.take), *(order.span or (0.0, planned.duration)))
         notes = write_loop(loop, model, in_place=in_place, fps=fps, progress=progress)
@@ -52,10 +54,17 @@ def write_export(
     # Starting up takes one core for a moment. Drawing and encoding would take them all.
     if sys.platform != "win32":
         os.nice(_NICENESS)
-    output = folder / f"take.{order.format}"
+    output = folder / f"take{order.suffix}"
     if order.is_zipped:
         return bundle(planned, order, output, Path(name).stem, progress)
-    notes = write(planned.plan, output, fps=order.fps, size=order.size, progress=progress)
+    if order.is_page:
+        notes = write_clips(
+            planned.take.rig, output, fps=order.fps, only=order.only, progress=progress
+        )
+    else:
+        notes = write(
+            planned.plan, output, fps=order.fps, size=order.size, span=order.span, progress=progress
+        )
     return _of_the_export(notes, planned)
 
 

@@ -59,12 +59,12 @@ class Exporter:
             raise PurrformError(f"{self._status.file} is being exported. Wait, or cancel it.")
         if not self._session.now.duration and order.format != "clips":
             raise PurrformError("There is nothing to export yet. Draw a path on the floor first.")
-        name, suffix = name or "Untitled", f".{order.format}"
+        name, suffix = name or "Untitled", order.suffix
         if order.format == "clips":
             name = name_of(self._session.now.take.rig)
         if order.is_zipped:
             words = " in place" * order.in_place + " fbx" * (order.model == "fbx")
-            suffix = f" {order.format}{words * order.is_for_games}.zip"
+            suffix = f" {order.format}{words * order.is_for_games}{suffix}"
         file = download_name(name, suffix)
         self._status = ExportStatus(ticket=order.ticket, file=file)
         self._result, self._cancelled = None, asyncio.Event()
@@ -89,7 +89,7 @@ class Exporter:
 
     async def _run(self, order: ExportOrder, snapshot: Callable[[], Take]) -> None:
         assert self._status
-        output = Path(f"take.{order.format}")
+        output = Path(f"take{order.suffix}")
         ending: dict[str, Any] = {"phase": "done", "notes": []}
         try:
             with TemporaryDirectory(prefix="purrform-", ignore_cleanup_errors=True) as folder:

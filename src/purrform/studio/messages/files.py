@@ -90,18 +90,29 @@ class ExportOrder(Message):
     fps: float | None = None
     size: tuple[int, int] | None = None
     in_place: bool = False  # for clips and a loop, each of which comes as a zip
-    span: tuple[Seconds, Seconds] | None = None  # of a loop; by default, the whole take
+    span: tuple[Seconds, Seconds] | None = None  # to export or to loop; by default, the whole take
     only: list[str] | None = None  # of the clips; by default, all
     footfalls: bool = False  # beside a GLB or an FBX, which then comes as a zip
-    model: Literal["glb", "fbx"] = "glb"  # the format of the clips or the loop
+    model: Literal["glb", "fbx", "html"] = "glb"  # of the clips or the loop; only clips make a page
 
     @property
     def is_for_games(self) -> bool:
         return self.format in ("clips", "loop")
 
     @property
+    def is_page(self) -> bool:
+        return self.format == "clips" and self.model == "html"
+
+    @property
     def is_zipped(self) -> bool:
-        return self.is_for_games or (self.format in ("glb", "fbx") and self.footfalls)
+        if self.is_for_games:
+            return not self.is_page
+        return self.format in ("glb", "fbx") and self.footfalls
+
+    @property
+    def suffix(self) -> str:
+        """Of the file that is downloaded."""
+        return ".zip" if self.is_zipped else ".html" if self.is_page else f".{self.format}"
 
 
 class ExportStatus(Message):
