@@ -72,6 +72,15 @@ def test_the_camera_takes_the_open_side_and_climbs_the_stairs(rig):
         assert cameras[-1].eye[1] - cameras[0].eye[1] == pytest.approx(5 * 0.17, abs=0.3)
 
 
+def test_the_camera_rises_out_of_a_steep_hollow(rig):
+    hollow = grounds.field(lambda x, z: 1.2 * np.maximum(np.hypot(x, z) - 0.4, 0), z=(-3, 3))
+    plan = walk(rig, stage_of(hollow), 0.15)
+    camera = FollowCamera(plan, 1.5).at(0.5)
+    x, y, z = camera.eye
+    assert y > plan.stage.terrain.height_at(x, z, np.inf)
+    assert camera.see_through == 0
+
+
 def test_the_animal_is_seen_through_the_walls_of_a_low_passage(rig):
     sides = [grounds.box((x, 0, -2), (x + 0.1, 2, 3)) for x in (-0.45, 0.35)]
     ends = [grounds.wall(z, thickness=0) for z in (-0.7, 1.5)]

@@ -51,6 +51,10 @@ _CLIMB_COST, _WALL_COST = 2.2, 1.5  # of climbing as far as the camera is away, 
 _END_ON_COST = 1.0  # of looking along a steep slope
 _GLIMPSE = 0.25  # seconds for which the leg of a table may pass in front
 _FADE = 0.35  # seconds that a wall takes to fade
+_CLIMB = 1.2  # seconds by which the camera starts to rise early
+_HILL = 1.8  # the steepest slope of a hillside; anything steeper is a wall, a ledge or furniture
+_HILL_STEPS = 24  # from the animal to the eye
+_OVER_HILL = 0.08  # the slope by which a line of sight clears a hill
 
 
 class PropPoints(NamedTuple):
@@ -123,6 +127,7 @@ class FollowCamera:
         eyes[:, 1] += _envelope(np.maximum(lift, 0.0), 1.0)
         see_through: Floats = np.zeros(len(times))
         if plan.stage.ground:
+            eyes[:, 1] += _hill_climbs(plan.stage.terrain, _body(marks)[:, -1], eyes)
             eyes[:, 1] += _climbs(plan.stage.terrain, _body(marks), eyes)
             hidden = share_hidden(plan.stage.terrain, _body(marks), eyes) > 0.5
             see_through = _envelope(_lasting(np.asarray(hidden, float), _GLIMPSE), _FADE)
@@ -222,10 +227,23 @@ def _slope_costs(track: Floats, headings: Floats, tempo: float) -> Floats:
     return np.asarray(_END_ON_COST * ease(slopes, 0.15, 0.45)[::_CHOICE_STEP, None] * end_on)
 
 
+def _hill_climbs(terrain: Terrain, marks: Floats, eyes: Floats) -> Floats:
+    """How far to raise the eye over time, to see one mark (times, 3) over hills of any height.
+
+    The topmost ground is followed from the animal to the first wall. Under a roof, none counts.
+    """
+    shares, ways = np.linspace(0.0, 1.0, _HILL_STEPS + 1), (eyes - marks)[:, None, ::2]
+    tops = terrain.height(marks[:, None, ::2] + shares[:, None] * ways, np.inf) - marks[:, 1:2]
+    is_gentle = (np.diff(tops) <= _HILL * lengths(ways) / _HILL_STEPS) & (tops[:, :1] < 0)
+    is_hill = np.logical_and.accumulate(is_gentle, axis=1)
+    climbs = tops[:, 1:] / shares[1:] + _OVER_HILL * lengths(ways) - (eyes - marks)[:, 1:2]
+    return _envelope(climbs.max(axis=1, initial=0.0, where=is_hill), _CLIMB)
+
+
 def _climbs(terrain: Terrain, marks: Floats, eyes: Floats) -> Floats:
     """How far to raise the eye over time. It stays down where no height would help."""
     climbs = np.nan_to_num(climb_to_see(terrain, marks, eyes), posinf=0.0)
-    return _envelope(_lasting(climbs, 2 * _GLIMPSE), 1.2)
+    return _envelope(_lasting(climbs, 2 * _GLIMPSE), _CLIMB)
 
 
 def _lasting(values: Floats, seconds: float) -> Floats:
