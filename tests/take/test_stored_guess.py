@@ -10,7 +10,7 @@ from rigs import rerolled_cat
 
 import purrform
 from purrform import PurrformError, load, load_rig, save
-from purrform.body import proportions
+from purrform.body import species
 from purrform.body.species import species_of
 from purrform.species.catalogue import species_for
 
@@ -29,7 +29,7 @@ def in_format(number, path):
 
 
 def guess_rodents(monkeypatch):
-    monkeypatch.setattr(proportions, "likeness_of", lambda rig: species_for("rodent"))
+    monkeypatch.setattr(species, "likeness_of", lambda rig: species_for("rodent"))
 
 
 @pytest.mark.parametrize("unit", [1, 12, 100])

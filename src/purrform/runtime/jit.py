@@ -36,6 +36,7 @@ _SOURCES = (
     "geometry/limits.py",
     "locomotion/chunks.py",
     "solver/*.py",
+    "species/schema.py",
     "stage/bird_physics.py",
     "stage/block_table.py",
     "stage/solids.py",
@@ -171,8 +172,9 @@ def _loosest(function: Callable[..., Any], written: Sequence[str], given: Sequen
 def _teach_numba() -> None:
     from numba.extending import overload
 
-    from purrform.runtime import numba_ref  # noqa: F401
+    from purrform.runtime import numba_ref
 
+    numba_ref.register(refer)
     overload(lanes, inline="always", strict=False)(lambda count: lambda count: range(count))
 
 

@@ -4,6 +4,7 @@ Numba copies every word of a tuple into each call. For tuples of many arrays tha
 the routines themselves, to run and to compile.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from numba.core import cgutils, types
@@ -16,8 +17,6 @@ from numba.extending import (
     register_model,
     type_callable,
 )
-
-from purrform.runtime.jit import refer
 
 
 class _Reference(types.Type):
@@ -51,11 +50,13 @@ def _load_field(_: Any, builder: Any, reference: _Reference, address: Any, name:
     return builder.load(cgutils.gep_inbounds(builder, address, 0, field))
 
 
-@type_callable(refer)
-def _type_of_refer(_: Any) -> Any:
-    return lambda target: _Reference(target)
+def register(refer: Callable[[Any], Any]) -> None:
+    """Make a function give, in kernels, a reference to the named tuple that it is called with."""
 
+    @type_callable(refer)
+    def type_of_reference(_: Any) -> Any:
+        return lambda target: _Reference(target)
 
-@lower_builtin(refer, types.BaseNamedTuple)  # type: ignore[untyped-decorator]
-def _lower_refer(_: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return cgutils.alloca_once_value(builder, arguments[0])
+    @lower_builtin(refer, types.BaseNamedTuple)  # type: ignore[untyped-decorator]
+    def make_reference(_: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return cgutils.alloca_once_value(builder, arguments[0])
