@@ -9,6 +9,7 @@ from purrform.geometry.ik import corner
 from purrform.geometry.limits import confine
 from purrform.geometry.vec_quat import (
     UP,
+    Quat,
     Vector,
     about,
     add,
@@ -34,7 +35,7 @@ from purrform.geometry.vec_quat import (
     vector_at,
     xyz,
 )
-from purrform.runtime.jit import routine
+from purrform.runtime.jit import inlined, routine
 from purrform.solver.channels import TAIL_POINTS, ActingOffsets, Goals, LegGoals
 from purrform.solver.collisions import bend_out, deflect, furthest, out_of_body
 from purrform.solver.head_tail import tail_curl
@@ -56,7 +57,7 @@ from purrform.solver.pose import (
     swing,
 )
 from purrform.solver.walls import is_near_wall, steer_clear
-from purrform.stage.solids import Solids, is_empty, support_height
+from purrform.stage.solids import Solids, is_empty, most_over_plane, support_height
 
 _MOST_ROTATION = 1.6, 0.6  # soft limit on what layers add to one joint, and its softened zone
 _HEADROOM = 0.45  # how low single joints may bring a hip, a shoulder or the head
@@ -133,15 +134,25 @@ def _limit(rig: SolverRig, pose: Pose, index: int) -> None:
         swing(pose, joint, multiply(multiply(frame, inside), inverse(rotation)))
 
 
+@inlined
+def _plane(goal: LegGoals, point: Vector) -> float:
+    dx, dz = point[0] - goal.ball.x, point[2] - goal.ball.z
+    return float(goal.floor + goal.slope.x * dx + goal.slope.z * dz)
+
+
+@inlined
+def _eye(goal: LegGoals, highest: float) -> float:
+    """The height from which floors are seen. The paw's goal has stopped short of any wall."""
+    return float(max(highest - _LEDGE, goal.floor + KERB))
+
+
 @routine
 def _floor(solids: Solids, goal: LegGoals, point: Vector, highest: float) -> float:
     """The floor's height: the step's planned plane, or the terrain once a tool has the leg."""
-    dx, dz = point[0] - goal.ball.x, point[2] - goal.ball.z
-    plane = float(goal.floor + goal.slope.x * dx + goal.slope.z * dz)
+    plane = _plane(goal, point)
     if goal.free <= 0:
         return plane
-    # A wall is no floor. The paw's goal has stopped short of it.
-    over = point[0], max(highest - _LEDGE, goal.floor + KERB), point[2]
+    over = point[0], _eye(goal, highest), point[2]
     ground = support_height(solids, point, _BERTH, over)
     return plane + float(goal.free) * (min(ground, highest) - plane)
 
@@ -157,6 +168,28 @@ def _normal(solids: Solids, goal: LegGoals, point: Vector, highest: float) -> Ve
     south = _floor(solids, goal, (x, y, z - _FEEL), highest)
     north = _floor(solids, goal, (x, y, z + _FEEL), highest)
     return unit((goal.free * (west - east), 2 * _FEEL, goal.free * (south - north)))
+
+
+@routine
+def _clear_of_the_lowest(
+    rig: SolverRig,
+    solids: Solids,
+    goal: LegGoals,
+    leg: int,
+    ball: Vector,
+    rotation: Quat,
+    highest: float,
+) -> float:
+    """The height over the planned plane above which no point of a sole can be its deepest."""
+    least, lowest = math.inf, ball
+    for index in range(rig.soles.shape[1]):
+        point = add(ball, rotate(rotation, vector_at(rig.soles[leg, index], 0)))
+        if point[1] - _plane(goal, point) < least:
+            least, lowest = point[1] - _plane(goal, point), point
+    centre, up = (ball[0], _plane(goal, ball), ball[2]), (-goal.slope.x, 1.0, -goal.slope.z)
+    over = most_over_plane(solids, centre, up, rig.sole_sizes[leg], _BERTH, _eye(goal, highest))
+    sunk = _floor(solids, goal, lowest, highest) - lowest[1]
+    return float(goal.free * over - sunk + _CLEAR)
 
 
 @routine
@@ -183,8 +216,14 @@ def _deepest(
         if is_empty(solids) and ball[1] - reach > _floor(solids, goal, ball, highest):
             return depth, where
         rotation = rotation_of(pose, joints[TOES])
+        # The terrain is costly to ask, so points that are well above the lowest are passed over.
+        clear = math.inf
+        if goal.free > 0 and not is_empty(solids):
+            clear = _clear_of_the_lowest(rig, solids, goal, leg, ball, rotation, highest)
         for index in range(rig.soles.shape[1]):
             point = add(ball, rotate(rotation, vector_at(rig.soles[leg, index], 0)))
+            if point[1] - _plane(goal, point) > clear:
+                continue
             sunk = _floor(solids, goal, point, highest) - GIVE - point[1]
             if sunk > depth:
                 depth, where = sunk, point

@@ -15,6 +15,7 @@ from purrform.solver.legs import FRONT, HIND
 from purrform.solver.loose_rig import HEAD_CAPSULE, NECK_CAPSULE, Capsule
 from purrform.solver.pose import Pose, SolverRig, carry_the_rest
 from purrform.solver.trunk import solve_trunk
+from purrform.solver.walls import is_near_wall
 from purrform.stage.solids import Solids, nearest_wall
 
 # To the left, to the right, forward or back as the offset goes, up, and up for the head in a rear.
@@ -52,6 +53,9 @@ def room_for(rig: SolverRig, solids: Solids, goal: Goals, act: ActingOffsets, po
             ball = Capsule(pose.capsules[index]).ends[end]
             is_head = index == HEAD_CAPSULE
             at, radius = xyz(ball.centre), ball.radius + _SKIN + _CHEEKS * is_head
+            sought = _FAR + 2 * radius + _FADING[0] + _EARS  # as far as the searches below look
+            if act.rear <= 0 and not is_near_wall(solids, at, sought, at):
+                continue
             if shift.x > 0 or act.bend != 0:
                 left = min(left, _room_along(solids, at, radius, aside, _FAR))
             if shift.x < 0 or act.bend != 0:

@@ -143,6 +143,37 @@ def _support_of_mesh(solids: Solids, point: Vector, berth: float, seen_from: Vec
 
 
 @routine
+def most_over_plane(
+    solids: Solids, centre: Vector, up: Vector, radius: float, berth: float, eye: float
+) -> float:
+    """A bound on how far `support_height` is over a plane, within `radius` of its centre in plan.
+
+    The plane's normal `up` has a y of 1, and each point is seen from straight above, at `eye`.
+    """
+    steep, mesh, size = hypot(up[0], up[2]), solids.mesh, solids.unit
+    if len(solids.blocks) or steep >= WALL_SLOPE:
+        return math.inf
+    at, near, reach = (
+        scaled(centre, size),
+        size * (radius + berth),
+        size * (radius + berth + _SKIRT),
+    )
+    least = at[0] - reach, -math.inf, at[2] - reach
+    most = at[0] + reach, size * (eye + _SKIRT), at[2] + reach
+    found = size * (solids.floor + steep * radius) - at[1]
+    first, stop, row = next_leaf(mesh, least, most, 0)
+    while first < stop:
+        for index in range(first, stop):
+            a, b, c = corners_of(mesh, index)
+            aside = max(min(a[0], b[0], c[0]) - at[0], at[0] - max(a[0], b[0], c[0]), near)
+            aside = max(min(a[2], b[2], c[2]) - at[2], at[2] - max(a[2], b[2], c[2]), aside)
+            over = max(dot(up, a), dot(up, b), dot(up, c)) - dot(up, at)
+            found = max(found, over - (WALL_SLOPE - steep) * (aside - near))
+        first, stop, row = next_leaf(mesh, least, most, row)
+    return found / size + steep * berth
+
+
+@routine
 def _is_over(a: Vector, b: Vector, c: Vector, normal: Vector, point: Vector) -> bool:
     """Whether a point is inside a triangle, seen along its normal."""
     for start, end in ((a, b), (b, c), (c, a)):
