@@ -156,7 +156,8 @@ def test_a_texture_over_the_limit_is_refused_before_it_is_decoded(rig):
 
 
 def test_skipping_cells_changes_no_picture(rig, monkeypatch):
-    """What is skipped: the sky, floor that is hidden or far or out of shadow, and empty samples."""
+    """What is skipped: the sky, floor that is hidden or far or out of shadow, haze near by,
+    hidden faces, and samples that are empty or all alike."""
     room, dice = Stage.playroom(), np.random.default_rng(1)
     stage = dataclasses.replace(room, blocks=(*room.blocks, Block(0.8, 3, 1, 0.3, 0.1, 0.7, 0.6)))
     places = dice.uniform((-1.5, 0, -1), (1.5, 0, 6), (24, 3))
@@ -178,12 +179,21 @@ def test_skipping_cells_changes_no_picture(rig, monkeypatch):
         monkeypatch.setattr(
             Floor, "_is_far", lambda self, _: np.zeros(self._corners.shape[2:], int)
         )
+        monkeypatch.setattr(Floor, "_is_clear", lambda *_: False)
+        monkeypatch.setattr(
+            Screen,
+            "seen_quads",
+            lambda self, at: (self.under_quads(at), np.zeros(self.shape, bool)),
+        )
         monkeypatch.setattr(floor, "behind_tops", lambda _, __, at: np.zeros(at.shape[2:], bool))
         monkeypatch.setattr(floor, "doubled", lambda mask: np.ones_like(mask[::2, ::2]))
         monkeypatch.setattr(Screen, "under_boxes", lambda self, _: np.ones(self.shape, bool))
         draw = Wash.draw
         monkeypatch.setattr(Wash, "draw", lambda *given: draw(*given[:3], 0 * given[3] + PROPS))
-        assert np.abs(quick - pictures()).max() <= 1
+        errors = np.abs(quick - pictures()).max(axis=3)
+    # Where two faces cross, cutting them differently may tip the depth test of a sample.
+    assert errors.max() <= 2
+    assert (errors > 1).sum() <= 2
 
 
 def test_a_large_top_is_shaded_as_a_small_one_is(rig, monkeypatch):

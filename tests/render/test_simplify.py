@@ -46,6 +46,21 @@ def test_a_small_feature_stays(column):
     assert middle in collapse(triangles, vertices, FREE, longest=12)
 
 
+@pytest.mark.parametrize("zigzag", [0, 1], ids=["straight", "crooked"])
+def test_a_seam_stays_closed_and_loses_vertices_only_where_it_is_straight(zigzag):
+    triangles, vertices = sheet()
+    seam, right = vertices[:, 0] == 20, vertices[triangles, 0].mean(axis=1) > 20
+    vertices[:, 0] += 4 * zigzag * (vertices[:, 1] % 4 > 0)
+    triangles[right] += len(vertices)
+    vertices, seam = np.vstack([vertices, np.add(vertices, (0, 0, 0, 100))]), np.r_[seam, seam]
+    fewer = collapse(triangles, vertices, np.r_[FREE, FREE], longest=12)
+    assert not np.ptp(vertices[fewer, 3], axis=1).any()
+    assert areas(vertices, fewer).sum() == pytest.approx(40 * 40)
+    one, other = np.isin(np.flatnonzero(seam), fewer).reshape(2, SIDE)
+    assert np.array_equal(one, other)
+    assert one.all() if zigzag else one.sum() < 0.7 * SIDE
+
+
 def test_triangles_that_share_no_vertices_all_stay():
     triangles, vertices = sheet()
     apart = np.arange(triangles.size).reshape(-1, 3)
@@ -72,6 +87,7 @@ def test_the_cat_looks_the_same_with_far_fewer_triangles():
 def test_the_eyelids_and_the_jaw_keep_every_vertex():
     def moving(rig):
         joints = np.flatnonzero(rig.skeleton.parents == rig.anatomy.head)
+        joints = np.setdiff1d(joints, rig.anatomy.ears)
         return sum(np.isin(part.owners, joints).sum() for part in rig.parts)
 
     cat = purrform.load_rig()

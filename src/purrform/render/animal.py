@@ -11,12 +11,11 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
 from purrform.render.cells import split_patches
 from purrform.render.materials import attribute_buffer, bind_material, cutoff, read_texture, upload
-from purrform.render.opengl import load_program, set_uniforms
+from purrform.render.opengl import clipping, load_program, set_uniforms
 from purrform.render.shadows import is_fine
 from purrform.rig.model import MIRROR, Material, Part, Rig
 
 _GLOW_UNIT = 4  # the texture unit after those of the shadows
-_GL_CLIP_DISTANCE0 = 0x3000
 _PATCHES = 128  # about so many boxes bound the mesh in a picture
 _SOLID, _UNSEEN = 0.95, 0.01  # alphas that blend no further
 
@@ -73,9 +72,10 @@ class AnimalMesh:
 
         The first includes the solid texels of blended materials, which are common.
         """
-        self._context.enable_direct(
-            _GL_CLIP_DISTANCE0
-        )  # the floor has no depth to hide things with
+        with clipping(self._context, 1):  # the floor has no depth to hide things with
+            self._draw_parts(sheer)
+
+    def _draw_parts(self, sheer: bool) -> None:
         first = 0
         for part, mesh in zip(self._parts, self._meshes, strict=True):
             material = part.material
@@ -97,7 +97,6 @@ class AnimalMesh:
                 )
                 mesh.render(vertices=part.triangles.size, first=first)
             first += part.triangles.size
-        self._context.disable_direct(_GL_CLIP_DISTANCE0)
 
     def _upload(self, material: Material, glow: bool) -> moderngl.Texture:
         """A material's texture in OpenGL. An atlas that materials share is uploaded once."""

@@ -4,6 +4,7 @@ A view's blocks are a table (n, 2, 4), nearest first, laid out as in `light.glsl
 """
 
 import math
+from collections.abc import Sequence
 
 import moderngl
 import numpy as np
@@ -14,7 +15,7 @@ from purrform.geometry.vec_quat import in_plan
 from purrform.render import wash as washes
 from purrform.render.camera import ViewSpace
 from purrform.render.cells import Screen
-from purrform.render.opengl import Uniforms, load_program, set_uniforms
+from purrform.render.opengl import Uniforms, clipping, load_program, set_uniforms
 from purrform.stage.stage import Block, Stage
 
 _MOST_CASTERS = 12  # the nearest blocks cast shadows, each at a cost to every pixel
@@ -32,21 +33,21 @@ class Blocks:
         self, context: moderngl.Context, stage: Stage, unit: float, wash: washes.Wash, **lights: int
     ) -> None:
         """`lights` are the constants of `light.glsl`."""
-        self._wash, self._count = wash, lights["CASTERS"]
+        self._context, self._wash, self._count = context, wash, lights["CASTERS"]
         blocks = _raised(stage)
         self._centres = np.array([(b.x, stage.floor, b.z) for b in blocks]).reshape(-1, 3)
         self._heights = np.array([b.heights for b in blocks]).reshape(-1, 2)
         self._plans = np.array(
             [(math.cos(b.heading), math.sin(b.heading), b.width, b.length) for b in blocks]
         ).reshape(-1, 4) / (1, 1, 2 * unit, 2 * unit)
-        self._boxes = []
+        self._boxes, self._runs = [], context.buffer(reserve=16, dynamic=True)
         if blocks:
             corners = context.buffer(_unit_box().astype("f4").tobytes())
             others = lights | {"CASTERS": self._count - 1, "WASHED": 0}
             cases = [{"CASTERS": 0, "PROPS": 0, "WASHED": 1} | wash.constants]
             cases += [others | {"PROPS": props} for props in range(lights["PROPS"] + 1)]
             for case in cases:
-                layout = [(corners, "3f 3f", "corner", "facing")]
+                layout = [(corners, "3f 3f", "corner", "facing"), (self._runs, "4f/i", "run")]
                 self._boxes.append(
                     context.vertex_array(load_program(context, "block", **case), layout)
                 )
@@ -69,7 +70,7 @@ class Blocks:
     def draw(
         self,
         screen: Screen,
-        target: moderngl.Framebuffer,
+        targets: Sequence[tuple[moderngl.Framebuffer, int, Bools]],
         blocks: Floats,
         masks: Bools,
         uniforms: Uniforms,
@@ -77,6 +78,7 @@ class Blocks:
     ) -> None:
         """Draw some blocks, whose `masks` are from `under_blocks`.
 
+        Each of the `targets` comes with the flags to enable for it, and the cells to draw on it.
         `shade` is the x, z and radius of a circle round the props' shadows.
         """
         if not masks.any():
@@ -88,31 +90,45 @@ class Blocks:
         for index in np.flatnonzero(masks.any(axis=(1, 2, 3))).tolist():
             (place, shape), plane = blocks[index], planes[index]
             reached = shade is not None and _reaches(shade, place, shape)
-            first = 0
+            pieces, first = [], 0
             if masks[index, 0].sum() > _LARGE:
                 # Only what rises above the plane of a top can shade it.
                 overhung = (peaks @ plane[:3] + plane[3] > 1e-4).any()
                 need = washes.PROPS if reached else washes.BLOCKS if overhung else washes.ANIMAL
+                self._context.enable_only(moderngl.NOTHING)
                 self._wash.draw(screen, plane, need * masks[index, 0])
                 set_uniforms(self._boxes[0].program, place=place, shape=shape)
-                target.use()
-                self._boxes[0].render(vertices=(first := 6))
-            # Being convex, a block casts no shadow on itself.
-            others = np.delete(casters, min(index, self._count - 1), axis=0)
-            box = self._boxes[1 + reached]
-            set_uniforms(box.program, place=place, shape=shape, blocks=others)
-            box.render(vertices=30 - first, first=first)
+                pieces.append((self._boxes[0], 0, first := 6))
+            if not first or masks[index, 1:].any():
+                # Being convex, a block casts no shadow on itself.
+                others = np.delete(casters, min(index, self._count - 1), axis=0)
+                box = self._boxes[1 + reached]
+                set_uniforms(box.program, place=place, shape=shape, blocks=others)
+                pieces.append((box, first, 30 - first))
+            # All of a block's faces are cut to the same runs, so no crack opens between them.
+            seen = masks[index].any(axis=0)
+            for target, flags, cells in targets:
+                if len(runs := screen.runs(seen & cells).astype("f4")):
+                    self._runs.orphan(runs.nbytes)
+                    self._runs.write(runs.tobytes())
+                    target.use()
+                    self._context.enable_only(flags | moderngl.CULL_FACE)
+                    with clipping(self._context, 4):
+                        for box, start, count in pieces:
+                            box.render(vertices=count, first=start, instances=len(runs))
 
 
-def under_blocks(screen: Screen, blocks: Floats) -> Bools:
-    """A mask for the top and each side of each block, (n, 5, rows, columns)."""
+def under_blocks(screen: Screen, blocks: Floats) -> tuple[Bools, Bools]:
+    """A mask for the top and each side of each block, (n, 5, rows, columns), and one of the
+    cells that show a single face."""
     if not len(blocks):
-        return np.zeros((0, 5, *screen.shape), bool)
+        return np.zeros((0, 5, *screen.shape), bool), np.zeros(screen.shape, bool)
     tops = _tops(blocks)
     feet, after = tops * (1, 0, 1), [1, 2, 3, 0]
     sides = np.stack([tops, feet, feet[:, after], tops[:, after]], axis=2)
     faces = np.concatenate([tops[:, None], sides], axis=1)
-    return screen.under_quads(faces.reshape(-1, 4, 3)).reshape(-1, 5, *screen.shape)
+    masks, filled = screen.seen_quads(faces.reshape(-1, 4, 3))
+    return masks.reshape(-1, 5, *screen.shape), filled
 
 
 def behind_tops(screen: Screen, blocks: Floats, pixels: Floats) -> Bools:

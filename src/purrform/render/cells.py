@@ -12,7 +12,9 @@ from purrform.render.camera import ViewSpace
 from purrform.render.opengl import load_program
 
 CELL = 16  # pixels a side
-_MARGIN = 4  # pixels by which a mask overreaches, for rounding and for filters
+_MARGIN = 2  # pixels by which a mask overreaches, for rounding and for filters
+_REACH = 0.5 + _MARGIN / CELL  # from the middle of a cell
+_DEPTH_STEP = 1e-6  # a depth buffer may not tell surfaces apart that are closer
 _NEXT, _LAST = [1, 2, 0], [2, 0, 1]
 
 
@@ -83,10 +85,10 @@ class Screen:
         np.add.at(steps, (boxes[[1, 1, 3, 3]], boxes[[0, 2, 0, 2]]), signs)
         return np.asarray(steps.cumsum(axis=0).cumsum(axis=1)[:-1, :-1] > 0)
 
-    def under_quads(self, corners: Floats) -> Bools:
+    def under_quads(self, corners: Floats, *, whole: bool = False) -> Bools:
         """A mask for each convex quadrilateral, (n, 4, 3), empty unless it is seen anticlockwise.
 
-        They may reach behind the eye.
+        They may reach behind the eye. With `whole`, a cell counts only if all of it is covered.
         """
         clip = corners @ self._to_cells[:, :3].T + self._to_cells[:, 3]
         after = clip[:, [1, 2, 3, 0]]
@@ -95,7 +97,7 @@ class Screen:
         facing = (edges.sum(axis=1) * clip[:, 0]).sum(axis=1) > 0
         edges[abs(after - clip).max(axis=2) < 1e-6] = 0, 0, 1  # the side of a ramp is a triangle
         a, b, c = edges[facing].transpose(2, 0, 1)[..., None]
-        slack = (abs(a) + abs(b)) * (0.5 + _MARGIN / CELL)
+        slack = (abs(a) + abs(b)) * (-_REACH if whole else _REACH)
         a = np.where(a == 0, 1e-30, a)
         limits = -(b * (np.arange(self.shape[0]) + 0.5) + c + slack) / a
         left = np.where(a > 0, limits, -np.inf).max(axis=1)[..., None]
@@ -103,6 +105,42 @@ class Screen:
         middles, masks = np.arange(self.shape[1]) + 0.5, np.zeros((len(clip), *self.shape), bool)
         masks[facing] = (left <= middles) & (middles <= right)
         return masks
+
+    def seen_quads(self, corners: Floats) -> tuple[Bools, Bools]:
+        """The masks of `under_quads`, less each cell in which another quadrilateral hides all of
+        one; and the cells that one fills, with no edge in sight."""
+        masks, filled = self.under_quads(corners), np.zeros(self.shape, bool)
+        shown = np.flatnonzero(masks.any(axis=(1, 2)))
+        if not len(shown):
+            return masks, filled
+        quads = corners[shown]
+        normals = np.cross(quads[:, 2] - quads[:, 0], quads[:, 3] - quads[:, 1])
+        planes = np.column_stack([normals, -(normals * quads[:, 0]).sum(axis=1)])
+        planes = planes @ np.linalg.inv(np.vstack([self._to_cells, CELL * self.to_clip[2]]))
+        # A plane's depth is linear in a cell's column and row. These are for each covered cell.
+        quad, row, column = masks[shown].nonzero()
+        across, up, depth = (-planes[:, :3] / planes[:, 3:]).T[:, quad]
+        depth += across * (column + 0.5) + up * (row + 0.5)
+        fills = self.under_quads(quads, whole=True)[quad, row, column]
+        fills &= abs(depth) + (abs(across) + abs(up)) * _REACH < 1  # neither too near nor too far
+
+        order = np.flatnonzero(fills)[np.argsort(-depth[fills])]
+        fronts = np.full(self.shape, -1)
+        fronts[row[order], column[order]] = order  # the nearest is written last
+        front = fronts[row, column]
+        slack = (abs(across - across[front]) + abs(up - up[front])) * _REACH + _DEPTH_STEP
+        hidden = (front >= 0) & (depth - depth[front] > slack)
+        masks[shown[quad[hidden]], row[hidden], column[hidden]] = False
+        return masks, (fronts >= 0) & (masks[shown].sum(axis=0) == 1)
+
+    def runs(self, mask: Bools) -> Floats:
+        """The left, bottom, right and top, from -1 to 1, of each run of cells in a row, (n, 4)."""
+        padded = np.zeros((self.shape[0], self.shape[1] + 2), bool)
+        padded[:, 1:-1] = mask
+        rows, columns = (padded[:, 1:] != padded[:, :-1]).nonzero()
+        rows[1::2] += 1
+        ends = np.column_stack([columns, rows]) * (2 * CELL / np.array(self.size)) - 1
+        return np.asarray(ends.reshape(-1, 4))
 
 
 class CellPass:

@@ -1,5 +1,6 @@
 """The endless floor and the backdrop in OpenGL."""
 
+import functools
 import math
 from collections.abc import Sequence
 
@@ -9,12 +10,14 @@ from scipy import ndimage
 
 from purrform.geometry.arrays import Bools, Floats
 from purrform.render.blocks import behind_tops
+from purrform.render.camera import ViewSpace
 from purrform.render.cells import CELL, CellPass, Screen, doubled
 from purrform.render.opengl import set_uniforms
 from purrform.render.wash import Wash
 
 _SIDE = 2 * CELL  # pixels; each cell that is drawn has a cost of its own
 _MARGIN = 4  # pixels round a cell that filtering may read
+_SWITCHES = "FLOOR", "GRAIN", "WASHED", "HAZY"  # of floor.glsl
 _LEVEL = np.array([0.0, 1.0, 0.0, 0.0])  # the floor's plane
 _BOARD = np.array([0.62, 5.0])  # width and length in hip heights
 REPEAT = 64  # boards each way before the pattern comes round again; a power of two
@@ -37,12 +40,13 @@ class Floor:
     ) -> None:
         """`shape` is that of the picture's masks. A floor of `grass` has no boards."""
         self._wash = wash
-        # The sky, the far boards, the near ones, and those in shadow.
-        cases = [(0, 0, 0), (1, 0, 0), (1, int(grain), 0), (1, int(grain), 1)]
+        # The sky, the far boards, the near ones, those in shadow, and the last two with no haze.
+        cases = [(0, 0, 0, 1), (1, 0, 0, 1)]
+        cases += [(1, int(grain), washed, hazy) for hazy in (1, 0) for washed in (0, 1)]
         shared = {"CASTERS": 0, "PROPS": 0, "REPEAT": REPEAT, "GRASS": int(grass)} | wash.constants
         passes = {
             case: CellPass(
-                context, "floor", _SIDE, FLOOR=case[0], GRAIN=case[1], WASHED=case[2], **shared
+                context, "floor", _SIDE, **dict(zip(_SWITCHES, case, strict=True)), **shared
             )
             for case in dict.fromkeys(cases)
         }
@@ -75,6 +79,7 @@ class Floor:
         to_floor = screen.onto(_LEVEL)[[0, 2, 3]]
         cases = 2 - self._is_far(to_floor)
         cases[doubled(needs > 0)] = 3
+        cases[(cases > 1) & self._is_clear(to_floor, view)] += 2
         cases[math.ceil((view.skyline(screen.window) * screen.size[1] + 2) / _SIDE) :] = 0
         first_board = _TO_BOARDS @ view.origin[::2] / view.unit % REPEAT
         starts, directions = screen.rays
@@ -88,6 +93,12 @@ class Floor:
                 ray_directions=directions,
             )
             self._passes[case].draw(target, shown & (cases == case))
+
+    def _is_clear(self, to_floor: Floats, view: ViewSpace) -> Bools:
+        """Which cells show only floor that is short of the haze."""
+        x, z, w = np.tensordot(to_floor.astype("f4"), self._corners, 1)
+        above = not view.flat and view.eye[1] > 0
+        return np.asarray((np.sqrt(x * x + z * z) < view.haze[0] * w).all(axis=0) & above)
 
     def _is_far(self, to_floor: Floats) -> Bools:
         """Which cells have boards too narrow to show their grain."""
@@ -110,6 +121,7 @@ def floor_rectangle(points: Floats, margin: float) -> Floats:
     return np.asarray(np.array([[(a, b), (a, d), (c, d), (c, b)]]) @ axes)
 
 
+@functools.cache
 def _grain() -> bytes:
     """Tiling wood grain that runs down the rows: rings cut at a slant, and fine fibres."""
     random = np.random.default_rng(4)

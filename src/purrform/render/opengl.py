@@ -2,6 +2,8 @@
 
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import resources
 from typing import Any
 
@@ -12,6 +14,8 @@ from numpy.typing import ArrayLike
 from purrform.errors import PurrformError
 
 Uniforms = dict[str, ArrayLike]
+
+_GL_CLIP_DISTANCE0 = 0x3000
 
 
 def open_context() -> moderngl.Context:
@@ -40,10 +44,12 @@ def load_program(context: moderngl.Context, name: str, **constants: int) -> mode
     `constants` become macros. A loop of known length is much quicker in a software renderer.
     """
     source = "".join(f"#define {key} {value}\n" for key, value in constants.items()) + _source(name)
-    return context.program(
+    program = context.program(
         vertex_shader=f"#version 330\n#define VERTEX\n{source}",
         fragment_shader=f"#version 330\n{source}",
     )
+    program.extra = {n: program[n] for n in program if isinstance(program[n], moderngl.Uniform)}
+    return program
 
 
 def packed(values: Uniforms) -> Uniforms:
@@ -53,10 +59,20 @@ def packed(values: Uniforms) -> Uniforms:
 
 def set_uniforms(program: moderngl.Program, **values: ArrayLike) -> None:
     """Set those of the uniforms that the program uses. Matrices act on column vectors."""
-    for name, value in values.items():
-        uniform = program.get(name, None)
-        if isinstance(uniform, moderngl.Uniform):
-            uniform.write(_pack(value))
+    uniforms = program.extra
+    for name in uniforms.keys() & values.keys():
+        uniforms[name].write(_pack(values[name]))
+
+
+@contextmanager
+def clipping(context: moderngl.Context, planes: int) -> Iterator[None]:
+    """Let shaders cut triangles by so many of `gl_ClipDistance`."""
+    flags = range(_GL_CLIP_DISTANCE0, _GL_CLIP_DISTANCE0 + planes)
+    for flag in flags:
+        context.enable_direct(flag)
+    yield
+    for flag in flags:
+        context.disable_direct(flag)
 
 
 def screen_triangle(context: moderngl.Context, name: str, **constants: int) -> moderngl.VertexArray:

@@ -190,11 +190,13 @@ class Renderer:
             self._mesh.draw_solid(uniforms, screen.to_clip, self._picture)
 
         boxes = [screen.boxes(*mesh) for mesh in scene.meshes]
-        faces = under_blocks(screen, scene.blocks)
-        touched = screen.under_boxes(np.hstack(boxes)) | faces.any(axis=(0, 1))
+        faces, filled = under_blocks(screen, scene.blocks)
+        # Where one face of a block is all there is to see, one sample is enough.
+        touched = screen.under_boxes(np.hstack(boxes))
+        touched |= faces.any(axis=(0, 1)) & ~(filled & (self._mesh is None))
         if self._mesh and self._mesh.has_sheer(screen.to_clip):
             touched[:] = True
-        if not touched.any():
+        if not (touched.any() or filled.any()):
             return
         context.enable_only(moderngl.DEPTH_TEST)
         self._erase(doubled(touched))
@@ -206,8 +208,13 @@ class Renderer:
         context.enable(moderngl.CULL_FACE)
         if self._props:
             self._props.draw([bool((b[2:] > b[:2]).all(axis=0).any()) for b in boxes[1:]])
-        self._blocks.draw(screen, self._solids, scene.blocks, faces, uniforms, scene.shade)
-        context.enable(moderngl.BLEND)
+        targets = (
+            (self._solids, moderngl.DEPTH_TEST, touched),
+            (self._picture, moderngl.BLEND, ~touched),
+        )
+        self._blocks.draw(screen, targets, scene.blocks, faces, uniforms, scene.shade)
+        self._solids.use()
+        context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE | moderngl.BLEND)
         self._solids.depth_mask = False
         self._animal.draw(sheer=True)
         if self._mesh:

@@ -14,10 +14,10 @@ from purrform.rig.model import Part, Rig
 
 _CELL = 0.06  # hip heights; less than the width of the sharpest shadow's edge
 _SOLES = 0.09  # hip heights up from the ground, where cells are smaller
-FINE = 0.08  # hip heights; about 16 pixels at 720p
+FINE = 0.1  # hip heights; about 20 pixels at 720p
 
-_DEPTH_SIZE = 512
 _SOFT_SIZE = 128
+_DEPTH_SIZE = 4 * _SOFT_SIZE  # as in outline.glsl
 _MARGIN = 0.6  # hip heights kept round the animal for the blurs to spread into
 _CAST_BLUR = (0.035, 0.10)  # standard deviations in hip heights, near the caster and far from it
 _CONTACT_BLUR = (0.045, 0.2)  # under a paw, and under the body
@@ -54,12 +54,15 @@ class Shadows:
         self._depth = context.depth_texture((_DEPTH_SIZE, _DEPTH_SIZE))
         self._depth.repeat_x = self._depth.repeat_y = False
         self._from_light = context.framebuffer(depth_attachment=self._depth)
-        self._sharp = self._map(2 * _SOFT_SIZE)
+        self._sharp = context.texture((2 * _SOFT_SIZE, 2 * _SOFT_SIZE), 4, dtype="f4")
+        self._sharp.repeat_x = self._sharp.repeat_y = False
         self._from_below = context.framebuffer(
-            self._sharp[0], context.depth_renderbuffer(self._sharp[0].size)
+            self._sharp, context.depth_renderbuffer(self._sharp.size)
         )
         self._half_blurred, self._cast, self._contact = (self._map(_SOFT_SIZE) for _ in range(3))
-        self._half_blurred[0].filter = moderngl.NEAREST, moderngl.NEAREST
+        self._outlined = self._map(_SOFT_SIZE)
+        for texture, _ in self._half_blurred, self._outlined:
+            texture.filter = moderngl.NEAREST, moderngl.NEAREST
 
     def draw(self, points: Floats, grounds: Floats, key: Floats) -> dict[str, ArrayLike]:
         """Draw and bind the maps, and return the uniforms that read them.
@@ -87,16 +90,16 @@ class Shadows:
         self._nearness.render()
 
         self._context.enable_only(moderngl.NOTHING)
-        self._soften(self._contact[1], _CONTACT_BLUR, size, _extent(to_plan, columns))
+        self._soften(self._sharp, self._contact[1], _CONTACT_BLUR, size, _extent(to_plan, columns))
         self._depth.compare_func = ""
         self._depth.use(0)
         extent = left, bottom, right, top = _extent(to_light, columns)
-        self._sharp[1].scissor = (0, 0, 2 * _SOFT_SIZE, 2 * _SOFT_SIZE)
-        self._sharp[1].use()
-        self._sharp[1].clear()
-        self._sharp[1].scissor = (2 * left, 2 * bottom, 2 * (right - left), 2 * (top - bottom))
+        self._outlined[1].scissor = (0, 0, _SOFT_SIZE, _SOFT_SIZE)
+        self._outlined[1].use()
+        self._outlined[1].clear()
+        self._outlined[1].scissor = (left, bottom, right - left, top - bottom)
         self._outline.render()
-        self._soften(self._cast[1], _CAST_BLUR, size, extent)
+        self._soften(self._outlined[0], self._cast[1], _CAST_BLUR, size, extent)
 
         self._depth.compare_func = "<="
         self._depth.use(_DEPTH_UNIT)
@@ -118,17 +121,18 @@ class Shadows:
 
     def _soften(
         self,
+        sharp: moderngl.Texture,
         result: moderngl.Framebuffer,
         blur: tuple[float, float],
         size: float,
         extent: list[int],
     ) -> None:
-        """Blur the sharp map, but only as far as what is within `extent` can spread."""
+        """Blur a sharp map, but only as far as what is within `extent` can spread."""
         reach, weights = _kernels(blur[0] / size, blur[1] / size)
         set_uniforms(self._blur.program, reach=reach, weights=weights)
         left, bottom, right, top = extent
         for source, target, along, rise in (
-            (self._sharp[0], self._half_blurred[1], (1 / _SOFT_SIZE, 0.0), 0),
+            (sharp, self._half_blurred[1], (1 / _SOFT_SIZE, 0.0), 0),
             (self._half_blurred[0], result, (0.0, 1 / _SOFT_SIZE), reach),
         ):
             source.use(0)

@@ -15,10 +15,11 @@ from purrform.render.shadows import FINE
 from purrform.rig.model import Part, Rig
 from purrform.rig.skeleton import Motion
 
-_TOLERANCE = 1.2  # pixels, by a measure that is about three times the true error
+_TOLERANCE = 2.0  # pixels, by a measure that is about three times the true error
 # What an error counts as, in pixels: of 1 in a normal or a colour, and of a pixel in a texture's
 # place or in a bent pose.
 _NORMALS, _COLOURS, _TEXELS, _BENT = 2.5, 20.0, 0.6, 0.25
+_SEAMS = 0.6  # likewise, of a pixel by which a seam moves off the edge of its island in a texture
 _BEND = 0.3  # radians about each axis, of every joint in a trial pose
 _LEAST_GAIN = 0.04  # of the triangles, for which another round is worth its time
 _CHUNK = 100_000  # corners measured at once
@@ -36,7 +37,8 @@ def simplified(rig: Rig, scale: float) -> Rig:
     # Eyelids and lips meet exactly, and the least gap between them would show.
     in_face = np.zeros(len(rig.skeleton.rest), bool)
     for joint, parent in enumerate(rig.skeleton.parents[1:], 1):
-        in_face[joint] = parent == rig.anatomy.head or in_face[parent]
+        on_head = parent == rig.anatomy.head and joint not in rig.anatomy.ears
+        in_face[joint] = on_head or in_face[parent]
     ends = np.cumsum([len(part.positions) for part in rig.parts])
     parts = [
         _simplified_part(part, own, in_face, scale / rig.hip_height, FINE * scale)
@@ -63,44 +65,70 @@ def collapse(triangles: Ints, vertices: Floats, free: Bools, longest: float) -> 
     """Fewer triangles, between some of the same vertices, and none made longer than `longest`.
 
     `vertices` are x, y and z and then whatever else is interpolated, all in pixels. Only those
-    that are `free` may go, and none on a border or a seam.
+    that are `free` may go, and none on a border. The copies of a vertex on a seam move together,
+    and only along the seam, so it never opens.
     """
     count, dice = len(vertices), np.random.default_rng(0)
     triangles, columns = triangles.astype(np.int64), np.ascontiguousarray(vertices.T)
-    free, errors = free & ~_on_borders(triangles, count), np.zeros(count)
+    places = np.ascontiguousarray(vertices[:, :3] + 0.0).view(f"V{3 * vertices.itemsize}").ravel()
+    spots = np.unique(places, return_inverse=True)[1]  # the same for all copies of a vertex
+    on_seam, errors = np.bincount(spots)[spots] > 1, np.zeros(count)
+    held = _on_borders(spots[triangles], count) | (np.bincount(spots, ~free, count) > 0)
+    free = ~held[spots]
     while True:
         # Each corner of each triangle: its vertex, and the next two.
         own, second, third = (np.roll(triangles, -n, axis=1).ravel() for n in range(3))
         own, second, third = (each[free[own]] for each in (own, second, third))
+        here, there = spots[own], spots[second]
         # A vertex goes to a near neighbour; chance gives it another in the next round.
         spans = _lengths(columns[:3].take(own, 1) - columns[:3].take(second, 1))
         spans = spans * dice.uniform(1, 1.6, len(spans))
-        shortest, targets = np.full(count, np.inf), np.arange(count)
-        np.minimum.at(shortest, own, spans)
-        targets[own[spans == shortest[own]]] = second[spans == shortest[own]]
-        costs = np.where(np.isfinite(shortest), 0.0, np.inf)
-        for first in range(0, len(own), _CHUNK):
-            a, b, c = (each[first : first + _CHUNK] for each in (own, second, third))
-            np.maximum.at(costs, a, _costs(columns, a, b, c, targets[a], longest))
+        spans[on_seam[own] & ~on_seam[second]] = np.inf
+        shortest, goals = np.full(count, np.inf), np.arange(count)
+        np.minimum.at(shortest, here, spans)
+        goals[here[spans == shortest[here]]] = there[spans == shortest[here]]
+
+        # Each copy needs just one neighbour at the goal.
+        targets, costs = np.arange(count), np.where(np.isfinite(shortest), 0.0, np.inf)
+        starts, ends = np.r_[own, own], np.r_[second, third]
+        meets = spots[ends] == goals[spots[starts]]
+        starts, ends = starts[meets], ends[meets]
+        targets[starts] = ends
+        costs[spots[starts[targets[starts] != ends]]] = costs[here[targets[own] == own]] = np.inf
+        corners = np.array([own, second, third])[:, np.isfinite(costs[here])]
+        for first in range(0, corners.shape[1], _CHUNK):
+            a, b, c = corners[:, first : first + _CHUNK]
+            np.maximum.at(costs, spots[a], _costs(columns, a, b, c, targets[a], longest))
+        a, b, c = corners[:, on_seam[corners[0]]]
+        np.maximum.at(costs, spots[a], _SEAMS * _strays(columns[:3], a, b, c, targets[a]))
         costs = np.hypot(costs, errors)
 
         # Of two neighbours only one may move at a time.
         waiting, moves = costs < _TOLERANCE, np.zeros(count, bool)
         ranks = shortest + 1e-3 * dice.random(count)
         for _ in range(3):
-            both = waiting[own] & waiting[second]
+            both = waiting[here] & waiting[there]
             chosen = waiting.copy()
-            chosen[own[both][ranks[own[both]] >= ranks[second[both]]]] = False
+            chosen[here[both][ranks[here[both]] >= ranks[there[both]]]] = False
             moves |= chosen
-            waiting[second[chosen[own]]] = waiting[chosen] = False
-        np.maximum.at(errors, targets[moves], costs[moves])
-        a, b, c = (merged := np.where(moves, targets, np.arange(count))[triangles]).T
+            waiting[there[chosen[here]]] = waiting[chosen] = False
+        np.maximum.at(errors, goals[moves], costs[moves])
+        merged = np.where(moves[spots], targets, np.arange(count))[triangles]
+        a, b, c = merged.T
         left = merged[(a != b) & (b != c) & (c != a)]
         if not len(left):  # it is all smaller than a pixel
             return triangles
         before, triangles = len(triangles), left
         if len(triangles) >= (1 - _LEAST_GAIN) * before:
             return np.asarray(triangles)
+
+
+def _strays(points: Floats, a: Ints, b: Ints, c: Ints, to: Ints) -> Floats:
+    """How far a seam moves sideways if `a` goes along it, given every triangle round each `a`."""
+    # The far sides of those triangles add up to the line between its neighbours on the seam.
+    chords = np.array([np.bincount(a, axis[b] - axis[c])[a] for axis in points], float)
+    steps = points.take(to, 1) - points.take(a, 1)
+    return _lengths(np.asarray(np.cross(steps, chords, axis=0), float)) / (_lengths(chords) + 1e-6)
 
 
 def _costs(columns: Floats, a: Ints, b: Ints, c: Ints, to: Ints, longest: float) -> Floats:

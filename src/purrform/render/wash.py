@@ -20,7 +20,7 @@ class Wash:
         wide, high = shape[1] * CELL, shape[0] * CELL
         self.constants = {"WASH_WIDTH": wide, "WASH_HEIGHT": high}
         self.uniforms = {"wash": _UNIT}
-        self._texture = context.texture((wide // _TEXEL[0], high // _TEXEL[1]), 4, dtype="f2")
+        self._texture = context.texture((wide // _TEXEL[0], high // _TEXEL[1]), 4)
         self._texture.repeat_x = self._texture.repeat_y = False
         self._target = context.framebuffer(self._texture)
         # A software renderer runs both sides of a branch, so each case has a program of its own.

@@ -10,29 +10,36 @@ const vec3 SIDE = vec3(0.72, 0.65, 0.55);
 #else
 #define PASSED in
 #endif
-centroid PASSED vec3 p, local;
+PASSED vec3 local;  // not at the centroid, which would show where each triangle is cut
 flat PASSED vec3 normal, face, mat_colour;
-flat PASSED vec4 size;
+flat PASSED vec4 size, stands;
 flat PASSED vec2 fade;
 
 #ifdef VERTEX
 uniform vec4 place, shape;
 uniform mat4 to_clip;
 in vec3 corner, facing;
+in vec4 run;  // the left, bottom, right and top of the rectangle that this instance is cut to
 
 void main() {
     mat3 turn = mat3(place.z, 0.0, -place.w, 0.0, 1.0, 0.0, place.w, 0.0, place.z);
     local = corner * vec3(shape.x, 0.0, shape.y);
     local.y = max(corner.y, 0.0) * (shape.z + shape.w * corner.z);
-    p = turn * local + vec3(place.x, 0.0, place.y);
+    vec3 p = turn * local + vec3(place.x, 0.0, place.y);
     face = facing;
     normal = turn * normalize(facing - vec3(0.0, 0.0, facing.y * shape.w / shape.y));
     // A darker mat on slopes, and a darker hem, show where one block ends and the next begins.
     mat_colour = TOP * (1.0 - facing.y * min(0.5 * abs(shape.w) / shape.y, 0.15));
     if (WASHED == 1) mat_colour = to_display(light_open(mat_colour, normal));
     size = shape;
+    stands = place;
     fade = haze;
     gl_Position = to_clip * vec4(p, 1.0);
+    vec4 inside = vec4(1.0, 1.0, -1.0, -1.0) * (gl_Position.xyxy - run * gl_Position.w);
+    gl_ClipDistance[0] = inside.x;
+    gl_ClipDistance[1] = inside.y;
+    gl_ClipDistance[2] = inside.z;
+    gl_ClipDistance[3] = inside.w;
 }
 #else
 #include "washed.glsl"
@@ -40,6 +47,11 @@ void main() {
 out vec4 result;
 
 void main() {
+    // The middle of a pixel on an edge may lie outside the block.
+    vec2 plan = clamp(local.xz, -size.xy, size.xy);
+    plan = stands.xy + mat2(stands.z, -stands.w, stands.w, stands.z) * plan;
+    vec3 p = vec3(plan.x, clamp(local.y, 0.0, size.z + abs(size.w)), plan.y);
+
     // A ribbed mat lies on the top and wraps a little way down the painted sides.
     float ribs = 4.0 * local.z;
     float rib = smoothstep(0.1, 0.4, abs(fract(ribs) - 0.5)) - 0.5;

@@ -1,10 +1,11 @@
-// The backdrop, and with FLOOR the endless boards that fade into it.
+// The backdrop, and with FLOOR the endless boards that fade into it where it is HAZY.
 #include "cell.glsl"
 #include "ground.glsl"
 
 const vec3 WOOD = vec3(0.45, 0.36, 0.27);
 const vec3 FIELD = vec3(0.28, 0.36, 0.2);  // round a ground that is painted green, with no boards
 const vec2 SEAM = vec2(0.02, 0.0026);  // as fractions of a board's width and length
+const vec3 WARMTH = vec3(0.9, 1.0, 1.14);  // darker wood is redder
 const float LEVEL = 1e-5;  // a ray must fall faster than this to meet the floor
 
 FLAT vec3 beyond, beyond_rise, unshaded, height;
@@ -69,7 +70,10 @@ float boards(vec2 at) {
 
 void main() {
     vec3 pixel = vec3(gl_FragCoord.xy, 1.0), colour = beyond + beyond_rise * pixel.y;
-#if FLOOR
+#if !HAZY
+    float pattern = GRASS == 1 ? 0.0 : boards(onto_boards * pixel * (1.0 / (onto_floor * pixel).z));
+    colour = unshaded * washed() * (1.0 + pattern * WARMTH);
+#elif FLOOR
     vec3 place = onto_floor * pixel;
     float scale = 1.0 / max(place.z, LEVEL), above = dot(height, pixel);
     float clear = place.z > LEVEL && above > 0.0 ? clearness(place.xy * scale, fade) : 0.0;
@@ -78,7 +82,7 @@ void main() {
     if (above < 0.0) pattern = -0.2;
     // The share is bent so that displayed colours mix as linear ones would.
     colour = mix(colour, unshaded * washed(), clear * (0.7 + 0.3 * clear));
-    colour *= 1.0 + pattern * vec3(0.9, 1.0, 1.14);
+    colour *= 1.0 + pattern * WARMTH;
 #endif
     result = vec4(colour, 1.0);
 }

@@ -7,10 +7,10 @@ out vec4 result;
 
 void main() {
     vec2 sum = vec2(0.0);
-    for (int i = 0; i < 4; i++) {
-        float depth = texelFetch(source, 2 * ivec2(gl_FragCoord.xy) + ivec2(i & 1, i >> 1), 0).r;
+    for (int i = 0; i < 16; i++) {
+        float depth = texelFetch(source, 4 * ivec2(gl_FragCoord.xy) + ivec2(i & 3, i >> 2), 0).r;
         sum += vec2(1.0, depth) * float(depth < 1.0);
     }
-    result = 0.25 * sum.xyxy;
+    result = sum.xyxy / 16.0;
 }
 #endif
