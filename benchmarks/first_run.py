@@ -37,10 +37,10 @@ context.useProgram = function (program) {
 """
 
 
-def page_time(chromium: str, folder: str) -> float:
+def page_time(chromium: str, cache: str) -> float:
     """Seconds from opening the link, as soon as it is printed, to the animal's third picture."""
     command = [sys.executable, *PURRFORM, "--no-browser", "--port", "0"]
-    settings = os.environ | {"PURRFORM_AUTOSAVE": folder}
+    settings = os.environ | {"PURRFORM_AUTOSAVE": f"{cache}/autosave", "XDG_CACHE_HOME": cache}
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium, args=FLAGS).new_page()
         page.add_init_script(WATCH)
@@ -52,38 +52,34 @@ def page_time(chromium: str, folder: str) -> float:
                 server.terminate()
 
 
+def page_row(what: str, seconds: float, later: float) -> Result:
+    ratio = f"{seconds / later:.1f} x a later one"
+    return Result(what, f"under {PAGE_LIMIT} s", f"{seconds:.1f} s", seconds < PAGE_LIMIT, ratio)
+
+
 def main() -> list[Result]:
-    chromium = shutil.which("chromium")
+    chromium, pages = shutil.which("chromium"), []
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ):
-        command = (*PURRFORM, "animate", "sample:tour", "-o", Path(folder) / "a.glb")
-        os.environ["XDG_CACHE_HOME"] = f"{folder}/page"
-        first_page = page_time(chromium, folder) if chromium else None
         os.environ["XDG_CACHE_HOME"] = f"{folder}/command"
+        command = (*PURRFORM, "animate", "sample:tour", "-o", Path(folder) / "a.glb")
         begun, first = time.perf_counter(), cost(*command).wall
         fill_cache()
         print(f"The cache was full after {time.perf_counter() - begun:.0f} s")
         warm = cost(*command, repeats=3).wall
-        warm_page = page_time(chromium, folder) if chromium else None
-    results = [
-        Result(
-            "The first `animate sample:tour`",
-            f"at most {COMMAND_LIMIT} x",
-            f"{first:.1f} s",
-            first <= COMMAND_LIMIT * warm,
-            f"{first / warm:.1f} x a later one",
-        )
-    ]
-    if first_page and warm_page:
-        results.append(
-            Result(
-                "The first page of the studio, until the cat moves",
-                f"under {PAGE_LIMIT} s",
-                f"{first_page:.1f} s",
-                first_page < PAGE_LIMIT,
-                f"{first_page / warm_page:.1f} x a later one",
+        if chromium:  # the driver keeps the shaders that it compiles for the first of these
+            unseen, empty, later = (
+                page_time(chromium, f"{folder}/{cache}") for cache in ("one", "other", "command")
             )
-        )
-    return results
+            pages = [
+                page_row("The studio's first page, until the cat moves", empty, later),
+                page_row("The same while the driver first compiles its shaders", unseen, later),
+            ]
+    is_met, ratio = first <= COMMAND_LIMIT * warm, f"{first / warm:.1f} x a later one"
+    target = f"at most {COMMAND_LIMIT} x"
+    return [
+        Result("The first `animate sample:tour`", target, f"{first:.1f} s", is_met, ratio),
+        *pages,
+    ]
 
 
 if __name__ == "__main__":

@@ -180,16 +180,17 @@ def test_skipping_cells_changes_no_picture(rig, monkeypatch):
             Floor, "_is_far", lambda self, _: np.zeros(self._corners.shape[2:], int)
         )
         monkeypatch.setattr(Floor, "_is_clear", lambda *_: False)
-        monkeypatch.setattr(
-            Screen,
-            "seen_quads",
-            lambda self, at: (self.under_quads(at), np.zeros(self.shape, bool)),
-        )
         monkeypatch.setattr(floor, "behind_tops", lambda _, __, at: np.zeros(at.shape[2:], bool))
         monkeypatch.setattr(floor, "doubled", lambda mask: np.ones_like(mask[::2, ::2]))
         monkeypatch.setattr(Screen, "under_boxes", lambda self, _: np.ones(self.shape, bool))
         draw = Wash.draw
         monkeypatch.setattr(Wash, "draw", lambda *given: draw(*given[:3], 0 * given[3] + PROPS))
+        assert np.abs(quick - pictures()).max() <= 1
+        monkeypatch.setattr(
+            Screen,
+            "seen_quads",
+            lambda self, at: (self.under_quads(at), np.zeros(self.shape, bool)),
+        )
         errors = np.abs(quick - pictures()).max(axis=3)
     # Where two faces cross, cutting them differently may tip the depth test of a sample.
     assert errors.max() <= 2
