@@ -118,4 +118,6 @@ def test_with_no_cache_no_process_is_started(tmp_path, monkeypatch):
     (tmp_path / "cache").write_text("a file where the folder should be")
     monkeypatch.setattr(jit, "cache_folder", lambda: tmp_path / "cache")
     monkeypatch.setattr(compiler.subprocess, "Popen", lambda *_, **__: pytest.fail("wasted work"))
-    assert not compiler.Compiler().is_working()
+    started = []
+    assert not compiler.Compiler(started.append).is_working()
+    assert started == [False]

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _COMPILING = "Compiling the engine in the background, once. For about a minute, Purrform is slower."
 _WAITING = "Compiling the engine. This happens once, and takes about a minute."
+_UNCACHED = "Compiling the engine. Every run must, since the cache folder cannot be written."
 
 
 def say(text: str, *, to_stderr: bool = False) -> None:
@@ -94,7 +95,7 @@ def first_run() -> Iterator[None]:
     def compiler() -> "Compiler":
         from purrform.playback.compiler import Compiler
 
-        return Compiler(lambda: say(_COMPILING, to_stderr=True))
+        return Compiler(functools.partial(_announce, _COMPILING))
 
     with interpreting(lambda: compiler().is_working()):
         yield
@@ -106,4 +107,8 @@ def compile_first() -> None:
     from purrform.runtime.jit import is_compiled
 
     if not is_compiled():
-        Compiler(lambda: say(_WAITING, to_stderr=True)).wait()
+        Compiler(functools.partial(_announce, _WAITING)).wait()
+
+
+def _announce(text: str, has_started: bool) -> None:
+    say(text if has_started else _UNCACHED, to_stderr=True)

@@ -20,7 +20,8 @@ class Compiler:
     It outlives this process, so that a short command still leaves the cache full.
     """
 
-    def __init__(self, announce: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, announce: Callable[[bool], None] = lambda _: None) -> None:
+        """`announce` is told whether the process could be started."""
         self._announce = announce
         self._process: subprocess.Popen[bytes] | None = None
         self._has_tried, self._lock = False, threading.Lock()
@@ -29,8 +30,8 @@ class Compiler:
         with self._lock:
             if not self._has_tried:
                 self._has_tried = True
-                self._announce()
                 self._start()
+                self._announce(self._process is not None)
         return self._process is not None and self._process.returncode is None
 
     def progress(self) -> float:
@@ -49,6 +50,7 @@ class Compiler:
     def _start(self) -> None:
         if not sys.executable or not jit.can_cache():
             return
+        checksummed.write(jit.cache_folder() / _PROGRESS, b"0")  # a stopped one left its own
         # -P keeps the current folder, which may hold anything, out of its imports.
         command, quiet = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
         with suppress(OSError):
