@@ -271,6 +271,8 @@ def test_a_look_is_aimed_and_timed_and_the_take_opens_and_closes_moving(person_w
     expect(at_the_playhead).to_be_hidden()  # until the take has a mark or a look
     choose_spot(me, 6.0)
     add(me, "Be here at…")
+    # The playhead goes to the mark as that is selected, which is after the take has changed.
+    expect(me.button("Mark 1")).to_have_attribute("aria-pressed", "true")
     rewind(me)
     page.keyboard.press("Shift+ArrowRight")
     me.changes(at_the_playhead.click)
