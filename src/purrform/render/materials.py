@@ -79,7 +79,7 @@ def attribute_buffer(context: moderngl.Context, parts: Sequence[Part]) -> modern
 
 
 def bind_material(context: moderngl.Context, program: moderngl.Program, part: Part) -> None:
-    """Set the culling, and the uniforms of `texture.glsl`, for drawing a part."""
+    """Set the culling, and the uniforms of `coat.glsl`, for drawing a part."""
     (context.disable if part.material.double_sided else context.enable)(moderngl.CULL_FACE)
     mirrors = [wrap == MIRROR for wrap in part.material.sampler.wrap]
     set_uniforms(program, mirrors=mirrors, faceted=int(part.faceted))

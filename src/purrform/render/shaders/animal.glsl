@@ -3,17 +3,8 @@
 #include "light.glsl"
 
 uniform vec4 tint;
-uniform mat3 level_axes;  // columns: the picture's right, up, and towards the camera
-
-#ifdef VERTEX
-#define PASSED centroid out
-#else
-#define PASSED centroid in
-#endif
-PASSED vec2 at;
-#if FINE
-PASSED vec3 linear_term, square_term;
-#else
+#include "varyings.glsl"
+#if !FINE
 PASSED vec4 dye;
 PASSED vec3 p, facing;
 PASSED vec2 open;

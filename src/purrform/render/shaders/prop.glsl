@@ -7,16 +7,8 @@ vec2 past_everything(vec3 point, vec3 normal) {
     return min(past_blocks(point + 0.03 * normal), mix(past_animal(point), vec2(1.0), above));
 }
 
-uniform mat3 level_axes;  // columns: the picture's right, up, and towards the camera
-
-#ifdef VERTEX
-#define PASSED centroid out
-#else
-#define PASSED centroid in
-#endif
-PASSED vec2 at;
+#include "varyings.glsl"
 #if FINE
-PASSED vec3 linear_term, square_term;
 PASSED float clear;
 #else
 PASSED vec3 p, facing;
